@@ -1,0 +1,18 @@
+# `make testing`, for the top folder and for each test folder.
+TESTLIST = testlist
+TESTDIRS =
+SUMMARY_BASENAME = summary
+
+RUN_TESTS = $(top_builddir)/driver/runtests -srcdir='$(srcdir)' -tests='$(TESTLIST)' \
+	-testdirs='$(TESTDIRS)' -mpiexec='$(MPIEXEC)' $(RUNTESTS_OPTS) \
+	-record='$(SUMMARY_BASENAME).jsonl' -xmlfile='$(SUMMARY_BASENAME).xml' \
+	-tapfile='$(SUMMARY_BASENAME).tap' -junitfile='$(SUMMARY_BASENAME).junit.xml' \
+	-htmlfile='$(SUMMARY_BASENAME).html'
+
+# The driver builds the tests, so that one that does not compile costs only itself.
+testing:
+	@$(MAKE) $(AM_MAKEFLAGS) -s -C $(top_builddir)/driver
+	@$(RUN_TESTS)
+
+.PHONY: testing
+DISTCLEANFILES = summary.jsonl summary.xml summary.tap summary.junit.xml summary.html

@@ -1,0 +1,1 @@
+# What exists only for tests written against MPICH's mpitest.h.

@@ -1,0 +1,86 @@
+/* Output of a test: lines for people, and events for the driver. */
+#include "internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdarg.h>
+
+/* A write of this size to a pipe is atomic on Linux. */
+enum { LINE_SIZE = 4096 };
+
+static int event_fd = -1;
+
+/* A rank on another node cannot reach the driver's pipe, and uses its output instead. */
+static void open_events(void)
+{
+    const char *path = getenv("MPITEST_EVENTS");
+    if (!path || !*path)
+        return;
+    event_fd = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    if (event_fd >= 0)
+        fcntl(event_fd, F_SETFL, O_APPEND);
+    else
+        event_fd = STDOUT_FILENO;
+}
+
+static void write_line(int fd, const char *line, size_t size)
+{
+    if (fd == STDOUT_FILENO)
+        fflush(stdout);
+    while (size > 0) {
+        ssize_t written = write(fd, line, size);
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            return;
+        line += written;
+        size -= (size_t)written;
+    }
+}
+
+void mtest_print(const char *format, ...)
+{
+    char line[LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line - 1, format, arguments);
+    va_end(arguments);
+
+    size_t size = strlen(line);
+    line[size++] = '\n';
+    write_line(STDOUT_FILENO, line, size);
+}
+
+bool mtest_verbose(void)
+{
+    const char *level = getenv("MPITEST_VERBOSE");
+    return level && strtol(level, NULL, 0) > 0;
+}
+
+static size_t append_field(char *line, size_t size, const char *field)
+{
+    if (size < LINE_SIZE - 1)
+        line[size++] = '\t';
+    for (; *field && size < LINE_SIZE - 1; field++)
+        line[size++] = (unsigned char)*field < ' ' ? ' ' : *field;
+    return size;
+}
+
+void mtest_event(const char *kind, const char *name, const char *file, int line, const char *rule,
+                 const char *text)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_events);
+    if (event_fd < 0)
+        return;
+
+    char event[LINE_SIZE];
+    size_t size = (size_t)sprintf(event, "@mpitest\t%s\t%d\t%d", kind, MTest_Rank(), line);
+    size = append_field(event, size, name);
+    size = append_field(event, size, file);
+    size = append_field(event, size, rule);
+    size = append_field(event, size, text);
+    event[size++] = '\n';
+    write_line(event_fd, event, size);
+}

@@ -1,0 +1,1 @@
+# Generators and reference models that the test folders share.
