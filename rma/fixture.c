@@ -1,0 +1,152 @@
+/* Guarded windows of each kind. */
+#include "fixture.h"
+
+enum { ALIGNMENT = 64, GUARD_SIZE = 64, GUARD_BYTE = 0x5C };
+
+static const char guard_rule[] = "MPI-5.0 12.3: an RMA call touches only its target buffer";
+
+const char *window_kind_name(WindowKind kind)
+{
+    static const char *const names[WINDOW_KINDS] = {"create", "allocate", "shared", "dynamic"};
+    return names[kind];
+}
+
+static bool shares_memory(MPI_Comm comm)
+{
+    MPI_Comm node;
+    int ranks, node_ranks;
+    MTEST_CALL(MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
+    MTEST_CALL(MPI_Comm_size(node, &node_ranks));
+    MTEST_CALL(MPI_Comm_size(comm, &ranks));
+    MTEST_CALL(MPI_Comm_free(&node));
+    return node_ranks == ranks;
+}
+
+/* Open MPI can be set up, as Debian's is, without a component that serves a lone process. That is
+ * its packager's choice and ends in a clean MPI_ERR_WIN. Any other refusal is a failure. */
+static bool refused_to_lone_process(WindowKind kind, MPI_Comm comm)
+{
+#ifdef OPEN_MPI
+    static double memory;
+    MPI_Comm trial;
+    MPI_Win win;
+    int ranks, class;
+    MTEST_CALL(MPI_Comm_size(comm, &ranks));
+    if (ranks > 1)
+        return false;
+    MTEST_CALL(MPI_Comm_dup(comm, &trial));
+    MTEST_CALL(MPI_Comm_set_errhandler(trial, MPI_ERRORS_RETURN));
+    int code = kind == WINDOW_DYNAMIC
+                   ? MPI_Win_create_dynamic(MPI_INFO_NULL, trial, &win)
+                   : MPI_Win_create(&memory, sizeof memory, 1, MPI_INFO_NULL, trial, &win);
+    if (code == MPI_SUCCESS)
+        MTEST_CALL(MPI_Win_free(&win));
+    MTEST_CALL(MPI_Comm_free(&trial));
+    MTEST_CALL(MPI_Error_class(code, &class));
+    return class == MPI_ERR_WIN;
+#else
+    (void)kind;
+    (void)comm;
+    return false;
+#endif
+}
+
+bool window_kind_available(WindowKind kind, MPI_Comm comm)
+{
+    if (kind == WINDOW_SHARED && !shares_memory(comm)) {
+        MTest_Skip("the processes do not all share memory");
+        return false;
+    }
+    if ((kind == WINDOW_CREATE || kind == WINDOW_DYNAMIC) && refused_to_lone_process(kind, comm)) {
+        MTest_Skip("this Open MPI is set up without windows over user memory for a lone process");
+        return false;
+    }
+    return true;
+}
+
+static size_t round_up(size_t size)
+{
+    return (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+/* Both guards lie outside the window. */
+static void take_own_memory(Window *w)
+{
+    MTEST_CALL(MPI_Alloc_mem(ALIGNMENT + w->size + 2 * GUARD_SIZE, MPI_INFO_NULL, &w->block));
+    uintptr_t address = (uintptr_t)w->block;
+    w->memory = (unsigned char *)w->block + (round_up(address) - address) + GUARD_SIZE;
+    memset(w->memory - GUARD_SIZE, GUARD_BYTE, GUARD_SIZE);
+}
+
+static void construct(Window *w, int unit, MPI_Info info)
+{
+    /* Rounded, because a part that ends at an odd address can make the next rank's start at one.
+     * Odd bases have tests of their own. */
+    MPI_Aint with_guard = round_up(w->size + GUARD_SIZE);
+    if (w->kind == WINDOW_ALLOCATE) {
+        MTEST_CALL(MPI_Win_allocate(with_guard, unit, info, w->comm, &w->memory, &w->win));
+    } else if (w->kind == WINDOW_SHARED) {
+        MTEST_CALL(MPI_Win_allocate_shared(with_guard, unit, info, w->comm, &w->memory, &w->win));
+    } else if (w->kind == WINDOW_CREATE) {
+        take_own_memory(w);
+        MTEST_CALL(MPI_Win_create(w->memory, w->size, unit, info, w->comm, &w->win));
+    } else {
+        take_own_memory(w);
+        MTEST_CALL(MPI_Win_create_dynamic(info, w->comm, &w->win));
+        if (w->size > 0)
+            MTEST_CALL(MPI_Win_attach(w->win, w->memory, w->size));
+    }
+}
+
+bool window_make_with_info(Window *w, WindowKind kind, MPI_Comm comm, size_t size, int unit,
+                           MPI_Info info)
+{
+    *w = (Window){.win = MPI_WIN_NULL, .comm = comm, .size = size, .kind = kind};
+    if (!window_kind_available(kind, comm))
+        return false;
+    MTEST_CALL(MPI_Comm_rank(comm, &w->rank));
+    MTEST_CALL(MPI_Comm_size(comm, &w->ranks));
+    construct(w, unit, info);
+    MTest_Poison(w->memory, size);
+    memset(w->memory + size, GUARD_BYTE, GUARD_SIZE);
+
+    struct WindowPart own = {0, kind == WINDOW_DYNAMIC ? 1 : unit};
+    if (kind == WINDOW_DYNAMIC)
+        MTEST_CALL(MPI_Get_address(w->memory, &own.start));
+    w->parts = MTest_Zeroed(w->ranks, sizeof own);
+    MTEST_CALL(MPI_Allgather(&own, 2, MPI_AINT, w->parts, 2, MPI_AINT, comm));
+    return true;
+}
+
+bool window_make(Window *w, WindowKind kind, MPI_Comm comm, size_t size, int unit)
+{
+    return window_make_with_info(w, kind, comm, size, unit, MPI_INFO_NULL);
+}
+
+MPI_Aint window_disp(const Window *w, int target, size_t offset)
+{
+    if (target == MPI_PROC_NULL)
+        return (MPI_Aint)offset;
+    return w->parts[target].start + (MPI_Aint)offset / w->parts[target].unit;
+}
+
+void window_check_guards(const Window *w)
+{
+    unsigned char guard[GUARD_SIZE];
+    memset(guard, GUARD_BYTE, sizeof guard);
+    if (w->block)
+        MTEST_CHECK_BYTES(w->memory - GUARD_SIZE, guard, sizeof guard, guard_rule);
+    MTEST_CHECK_BYTES(w->memory + w->size, guard, sizeof guard, guard_rule);
+}
+
+void window_free(Window *w)
+{
+    window_check_guards(w);
+    if (w->locks_held)
+        MTEST_CALL(MPI_Win_unlock_all(w->win));
+    MTEST_CALL(MPI_Win_free(&w->win));
+    MTEST_CHECK(w->win == MPI_WIN_NULL, "MPI-5.0 12.2.5: freeing a window nulls its handle");
+    if (w->block)
+        MTEST_CALL(MPI_Free_mem(w->block));
+    free(w->parts);
+}

@@ -1,0 +1,101 @@
+/* A guarded window of each kind, and epochs on it under each kind of synchronization.
+ *
+ *     Window w;
+ *     if (!window_make(&w, kind, MPI_COMM_WORLD, bytes, 1))
+ *         return;
+ *     ... store to w.memory ...
+ *     epoch_open(&w, sync);
+ *     MPI_Put(..., target, window_disp(&w, target, offset), ..., w.win);
+ *     epoch_close(&w);
+ *     ... load from w.memory, store to it, open another epoch of any kind ...
+ *     window_free(&w);
+ *
+ * Every function that takes no target is collective over the window's communicator. */
+#ifndef RMA_FIXTURE_H
+#define RMA_FIXTURE_H
+
+#include "mpitest.h"
+
+typedef enum {
+    WINDOW_CREATE, /* over memory from MPI_Alloc_mem, where locks are portable */
+    WINDOW_ALLOCATE,
+    WINDOW_SHARED,
+    WINDOW_DYNAMIC,
+    WINDOW_KINDS
+} WindowKind;
+
+typedef enum {
+    SYNC_FENCE,
+    SYNC_FENCE_ASSERTED,
+    SYNC_POST_WAIT,
+    SYNC_POST_TEST,
+    SYNC_POST_NOCHECK,
+    /* The rest have a passive target, and so allow the request forms. */
+    SYNC_LOCK_SHARED,
+    SYNC_LOCK_EXCLUSIVE,
+    SYNC_LOCK_NOCHECK,
+    SYNC_LOCK_ALL,
+    SYNC_LOCK_ALL_NOCHECK,
+    /* These two still hold their locks after epoch_close, so that the flush alone is judged. */
+    SYNC_FLUSH,
+    SYNC_FLUSH_ALL,
+    SYNC_FLUSH_LOCAL,
+    SYNC_FLUSH_LOCAL_ALL,
+    SYNC_KINDS
+} SyncKind;
+
+typedef struct {
+    MPI_Win win;
+    MPI_Comm comm;
+    int rank, ranks;
+    /* This rank's part: displacement 0, poisoned at first, with a guard zone behind it. It starts
+     * on a 64-byte boundary unless the library allocated it. */
+    unsigned char *memory;
+    size_t size;
+
+    /* The rest is the fixture's own. */
+    WindowKind kind;
+    void *block;
+    struct WindowPart {
+        MPI_Aint start, unit;
+    } * parts;
+    SyncKind sync;
+    bool completed, locks_held;
+} Window;
+
+const char *window_kind_name(WindowKind kind);
+const char *sync_name(SyncKind sync);
+bool sync_is_passive(SyncKind sync);
+
+/* `size` bytes and `unit` may differ by rank; a dynamic window ignores the unit. Where the kind
+ * cannot be had on this communicator, skips the case and returns false. */
+bool window_make(Window *w, WindowKind kind, MPI_Comm comm, size_t size, int unit);
+bool window_make_with_info(Window *w, WindowKind kind, MPI_Comm comm, size_t size, int unit,
+                           MPI_Info info);
+/* Checks the guards a last time. */
+void window_free(Window *w);
+
+/* For tests that call a constructor themselves: as window_make, but it makes nothing. */
+bool window_kind_available(WindowKind kind, MPI_Comm comm);
+
+/* The target displacement of byte `offset` of a rank's part, a multiple of that rank's unit. */
+MPI_Aint window_disp(const Window *w, int target, size_t offset);
+
+/* Not collective. Call it between epochs. */
+void window_check_guards(const Window *w);
+
+/* Lets every rank access every rank, itself included. Under SYNC_LOCK_EXCLUSIVE the ranks take
+ * turns, so nothing between epoch_open and epoch_complete may wait for another rank. */
+void epoch_open(Window *w, SyncKind sync);
+/* Optional. Makes only the calls that complete this rank's operations at the origin: results have
+ * arrived, and origin buffers may be overwritten. */
+void epoch_complete(Window *w);
+/* Afterwards w->memory shows every rank's operations, and may be loaded and stored. */
+void epoch_close(Window *w);
+
+/* For tests that synchronize with locks themselves, and hold none at these calls. The first makes
+ * all ranks' stores visible to RMA calls; the second makes completed RMA calls visible to loads. */
+void window_publish(Window *w);
+void window_refresh(Window *w);
+
+#endif
