@@ -38,6 +38,7 @@ AC_CONFIG_FILES([
     perf/Makefile
     faults/Makefile
     check/Makefile
+    check/compat/Makefile
 ])
 AS_IF([test "`cd "$srcdir" && pwd -P`" != "`pwd -P`"], [AC_CONFIG_LINKS([runtests:runtests])])
 AC_OUTPUT

@@ -1,10 +1,14 @@
 /* Start and end of a test, its verdict line and its exit status. */
 #include "internal.h"
 
-#include <strings.h>
+#include "compat/hooks.h"
+
+/* The switch in compat/mpich.h may be given to the whole build; this file has all three forms. */
+#undef MTest_Finalize
 
 static int world_rank = -1, world_size = -1;
-static bool finalize_owed;
+/* The process that owes MPI_Finalize, or 0. A child that it forks owes nothing. */
+static pid_t finalize_owed_by;
 /* The errors of all ranks when they were last summed, and this rank's share of them. */
 static long long summed_errors, own_summed_errors;
 
@@ -36,27 +40,6 @@ int MTest_Size(void)
     return world_size;
 }
 
-static int default_thread_level(void)
-{
-    const struct {
-        const char *name;
-        int level;
-    } levels[] = {{"single", MPI_THREAD_SINGLE},
-                  {"funneled", MPI_THREAD_FUNNELED},
-                  {"serialized", MPI_THREAD_SERIALIZED},
-                  {"multiple", MPI_THREAD_MULTIPLE}};
-    const char *name = getenv("MTEST_THREADLEVEL_DEFAULT");
-    if (!name)
-        name = getenv("MPITEST_THREADLEVEL_DEFAULT");
-    if (!name || !*name)
-        return MPI_THREAD_SINGLE;
-    for (size_t i = 0; i < MTEST_COUNT(levels); i++)
-        if (strcasecmp(name, levels[i].name) == 0)
-            return levels[i].level;
-    fprintf(stderr, "Unrecognized thread level %s\n", name);
-    exit(1);
-}
-
 void MTest_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     int started = 0;
@@ -64,12 +47,13 @@ void MTest_Init_thread(int *argc, char ***argv, int required, int *provided)
     if (!started)
         MTEST_CALL(MPI_Init_thread(argc, argv, required, provided));
     mtest_learn_rank();
+    mtest_settings();
 }
 
 void MTest_Init(int *argc, char ***argv)
 {
     int provided;
-    MTest_Init_thread(argc, argv, default_thread_level(), &provided);
+    MTest_Init_thread(argc, argv, mtest_default_thread_level(), &provided);
 }
 
 void mtest_abort(void)
@@ -123,8 +107,8 @@ int MTest_Done(void)
 
 static void finalize_if_owed(void)
 {
-    bool owed = finalize_owed;
-    finalize_owed = false;
+    bool owed = finalize_owed_by == getpid();
+    finalize_owed_by = 0;
     if (owed && mtest_mpi_running())
         MTEST_CALL(MPI_Finalize());
 }
@@ -143,22 +127,29 @@ void mtest_guard_exit(void)
     atexit(at_exit);
 }
 
-void MTest_Finalize(int errs)
+void mtest_finalize_never(int errs)
 {
     sum_errors(errs);
     print_verdict();
-    finalize_owed = true;
-    mtest_guard_exit();
+    mtest_print_rusage();
+    mtest_release_context_ids();
 }
 
-static bool returns_with_code(void)
+void mtest_finalize_at_once(int errs)
 {
-    const char *value = getenv("MPITEST_RETURN_WITH_CODE");
-    return !value || (strcasecmp(value, "no") != 0 && strcasecmp(value, "false") != 0);
+    mtest_finalize_never(errs);
+    MTEST_CALL(MPI_Finalize());
+}
+
+void MTest_Finalize(int errs)
+{
+    mtest_finalize_never(errs);
+    finalize_owed_by = getpid();
+    mtest_guard_exit();
 }
 
 int MTestReturnValue(int errs)
 {
     finalize_if_owed();
-    return (errs != 0 && returns_with_code()) || mtest_error_count() > 0;
+    return (errs != 0 && mtest_settings()->return_with_code) || mtest_error_count() > 0;
 }

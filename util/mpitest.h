@@ -75,4 +75,6 @@ int MTestReturnValue(int errs);
 #include "mtest_check.h"
 #include "mtest_random.h"
 
+#include "compat/mpich.h"
+
 #endif
