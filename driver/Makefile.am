@@ -1,0 +1,33 @@
+AM_CPPFLAGS = $(JANSSON_CFLAGS)
+AM_CFLAGS = $(WARNING_CFLAGS)
+
+# All but main, for the unit tests too.
+noinst_LIBRARIES = libdriver.a
+libdriver_a_SOURCES = \
+	active.c active.h attempt.c attempt.h base.c base.h batch.c batch.h build.c build.h \
+	cases.c cases.h checktests.c conf.c conf.h console.c console.h escape.c escape.h \
+	hang.c hang.h header.c header.h job.c job.h json.c json.h keeper.c keeper.h \
+	launch.c launch.h launcher.c launcher.h library.c library.h machine.c machine.h \
+	model.c model.h options.c options.h output.c output.h overlay.c overlay.h path.c path.h \
+	plan.c plan.h process.c process.h record.c record.h report.c report.h report_html.c \
+	report_junit.c report_tap.c report_xml.c run.c run.h select.c select.h setup.c setup.h \
+	sharing.c sharing.h testlist.c testlist.h textfile.c textfile.h tree.c tree.h \
+	verdict.c verdict.h
+
+bin_PROGRAMS = runtests
+runtests_SOURCES = main.c
+runtests_LDADD = libdriver.a $(DRIVER_LIBS)
+
+noinst_DATA = checktests
+checktests:
+	$(AM_V_GEN)$(LN_S) runtests $@
+
+if CAN_PRELOAD
+noinst_DATA += yield.so
+endif
+# It is loaded into other people's programs, so it stays clear of any sanitizer in CFLAGS.
+yield.so: yield.c
+	$(AM_V_CCLD)$(CC) -I$(top_builddir) $(AM_CFLAGS) -O2 -fPIC -shared -o $@ $(srcdir)/yield.c -ldl
+
+EXTRA_DIST = yield.c
+CLEANFILES = checktests yield.so

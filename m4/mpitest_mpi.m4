@@ -75,6 +75,7 @@ $MPICC $CPPFLAGS -E conftest.c 2>&AS_MESSAGE_LOG_FD | tr -d ' "' >conftest.i
 mpitest_standard=`sed -n 's/^mpitest_standard//p' conftest.i`
 mpitest_library=`sed -n 's/^mpitest_library//p' conftest.i | tr _ ' '`
 rm -f conftest.c conftest.i
+AC_SUBST([mpitest_standard])
 ])
 
 # Link-tests each function of util/optional_functions.txt, and defines HAVE_MPI_NAME in

@@ -1,0 +1,112 @@
+#include "active.h"
+
+#include <math.h>
+#include <time.h>
+#include <unistd.h>
+
+/* Seconds before a hang that a known defect foresees, in one case or anywhere, is taken as such. */
+enum { KNOWN_CASE_HANG = 2, KNOWN_ENTRY_HANG = 15 };
+
+Active *active_new(const Setup *setup, Task *task, unsigned aids, int lock)
+{
+    const Options *options = &setup->options;
+    Active *active = zeroed(1, sizeof *active);
+    *active = (Active){.task = task, .aids = aids, .lock = lock};
+    attempt_init(&active->attempt, task->entry, &setup->library);
+    active->attempt.ignore_output = options->ignore_output;
+    active->attempt.some_cases_only = options->only_case || task->round > 0;
+    active->attempt.first_failure_only = options->max_failures == 1;
+    if (task->entry->fused)
+        active->fused_verdict = format("%s: 0", task->entry->fused);
+    return active;
+}
+
+bool active_launch(const Setup *setup, Active *active)
+{
+    const Entry *entry = active->task->entry;
+    Command command;
+    launch_command(setup, entry, active->aids, setup->options.seed + active->task->round, &command);
+    if (!active->command_text)
+        active->command_text = command_text(&command);
+
+    char *known = attempt_known_cases(&active->attempt);
+    list_take(&command.env, format("MPITEST_ENTRY=%s", entry->id));
+    list_take(&command.env, format("MPITEST_KNOWN=%s", known));
+    list_take(&command.env, format("MPITEST_FIRST_CASE=%d", active->attempt.first_case));
+    free(known);
+
+    output_free(&active->output);
+    active->output = (Output){.signs = &setup->library.signs,
+                              .harmless = &setup->options.harmless,
+                              .cases = &active->attempt.cases,
+                              .fused_verdict = active->fused_verdict};
+    active->job = job_start(&command, entry_time_limit(&setup->options, entry), &active->output);
+    command_free(&command);
+    if (!active->job)
+        return false;
+    active->job->owner = active;
+    active->timed_case = NULL;
+    active_adjust_deadline(setup, active);
+    return true;
+}
+
+void active_adjust_deadline(const Setup *setup, Active *active)
+{
+    const Entry *entry = active->task->entry;
+    const Case *current = active->attempt.cases.current;
+    Job *job = active->job;
+    if (job->stopping || (current && current == active->timed_case))
+        return;
+    const Defect *hang = attempt_expected_hang(&active->attempt);
+    double factor = fmax(1, setup->options.time_factor);
+    active->timed_case = current;
+    job->explain_hang = !hang && entry->rule != RULE_TIMEOUT;
+    job->deadline = job->started + entry_time_limit(&setup->options, entry);
+    if (hang)
+        job->deadline =
+            fmin(job->deadline, hang->cases.count ? now() + KNOWN_CASE_HANG * factor
+                                                  : job->started + KNOWN_ENTRY_HANG * factor);
+}
+
+bool active_absorb(Active *active)
+{
+    return attempt_absorb(&active->attempt, &active->job->ending, &active->output,
+                          text_string(&active->job->hang_report));
+}
+
+json_t *active_result(const Setup *setup, Active *active)
+{
+    const Entry *entry = active->task->entry;
+    json_t *result = attempt_result(&active->attempt);
+    bool alone = !active->had_company && setup->library.parallel_env.count == 0;
+    List aids = {0};
+    aid_names(active->aids & ~(alone ? (unsigned)AID_PARALLEL : 0), &aids);
+    set_text(result, "command", active->command_text);
+    set_whole(result, "limit", (long long)entry_time_limit(&setup->options, entry));
+    set_member(result, "aids", json_list(&aids));
+    list_free(&aids);
+    if (entry->seeded)
+        json_object_set_new(result, "seed",
+                            json_integer(setup->options.seed + active->task->round));
+    if (entry->rule == RULE_BENCH)
+        json_object_set_new(result, "bench", json_true());
+    if (result_status(result) != STATUS_PASS) {
+        char date[32];
+        time_t ended = time(NULL);
+        struct tm local;
+        strftime(date, sizeof date, "%a %b %e %H:%M:%S %Y", localtime_r(&ended, &local));
+        set_text(result, "date", date);
+    }
+    return result;
+}
+
+void active_free(Active *active)
+{
+    if (active->lock >= 0)
+        close(active->lock);
+    output_free(&active->output);
+    attempt_free(&active->attempt);
+    free(active->command_text);
+    free(active->fused_verdict);
+    free(active);
+}

@@ -1,0 +1,30 @@
+/* An entry while it runs: its launches, their deadlines, and its line for the record. */
+#ifndef ACTIVE_H
+#define ACTIVE_H
+
+#include "attempt.h"
+#include "launch.h"
+#include "plan.h"
+
+typedef struct {
+    Task *task;
+    unsigned aids;
+    int lock; /* a descriptor, or -1 */
+    bool had_company, shared_folder;
+    char *command_text, *fused_verdict;
+    Job *job;
+    Attempt attempt;
+    Output output;
+    const Case *timed_case; /* the case that the deadline was set for */
+} Active;
+
+Active *active_new(const Setup *setup, Task *task, unsigned aids, int lock);
+bool active_launch(const Setup *setup, Active *active);
+/* A hang that is known gets a few seconds, not the whole limit. */
+void active_adjust_deadline(const Setup *setup, Active *active);
+/* After its job has ended. Returns whether to launch it again, for its remaining cases. */
+bool active_absorb(Active *active);
+json_t *active_result(const Setup *setup, Active *active);
+void active_free(Active *active);
+
+#endif

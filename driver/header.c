@@ -1,0 +1,99 @@
+#include "header.h"
+
+#include "attempt.h"
+#include "launch.h"
+
+#include <sys/utsname.h>
+#include <time.h>
+
+static json_t *describe_library(const Setup *setup)
+{
+    json_t *library = json_object();
+    set_text(library, "name", setup->library.name);
+    set_text(library, "version", setup->library.version);
+    set_text(library, "text", setup->library_text);
+    if (setup->edition) {
+        char *edition = format("%d.%d", setup->edition / 100, setup->edition % 100);
+        set_text(library, "standard", edition);
+        free(edition);
+    }
+    set_text(library, "found_by",
+             setup->library_text   ? "probe"
+             : setup->library.name ? "launcher"
+                                   : NULL);
+    return library;
+}
+
+static json_t *describe_machine(const Setup *setup)
+{
+    json_t *machine = json_object();
+    struct utsname system;
+    if (uname(&system) >= 0) {
+        set_text(machine, "host", system.nodename);
+        set_text(machine, "system", system.sysname);
+        set_text(machine, "release", system.release);
+        set_text(machine, "architecture", system.machine);
+    }
+    set_whole(machine, "cores", setup->cores);
+    set_whole(machine, "memory_mb", (long long)(setup->memory_gb * 1024));
+    return machine;
+}
+
+json_t *header_new(const Setup *setup, int argc, char **argv)
+{
+    json_t *header = json_object(), *ids = json_array();
+    List aids = {0}, arguments = {argv + 1, (size_t)argc - 1};
+    time_t started = time(NULL);
+    struct tm local;
+    char date[64];
+    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S%z", localtime_r(&started, &local));
+    aid_names(possible_aids(setup), &aids);
+    for (size_t i = 0; i < setup->count; i++)
+        json_array_append_new(ids, json_string(setup->selected[i]->id));
+
+    set_whole(header, "format", RECORD_FORMAT);
+    set_text(header, "mpitest", PACKAGE_VERSION);
+    set_text(header, "started", date);
+    json_object_set_new(header, "library", describe_library(setup));
+    json_object_set_new(header, "launcher", json_list(&setup->launcher));
+    json_object_set_new(header, "machine", describe_machine(setup));
+    json_object_set_new(header, "options", json_list(&arguments));
+    json_object_set_new(header, "seed", json_integer(setup->options.seed));
+    set_text(header, "only_case", setup->options.only_case);
+    json_object_set_new(header, "aids", json_list(&aids));
+    json_object_set_new(header, "selected", ids);
+    list_free(&aids);
+    return header;
+}
+
+static bool same_member(const json_t *one, const json_t *other, const char *key)
+{
+    json_t *a = json_object_get(one, key), *b = json_object_get(other, key);
+    return (!a && !b) || json_equal(a, b);
+}
+
+bool header_resumable(const Setup *setup, const json_t *header, const Record *earlier, bool *keep)
+{
+    static const char *const must_agree[] = {"library", "launcher", "seed", "only_case"};
+    static const char advice[] = "give the options of that run, or leave out --resume";
+    size_t kept = 0, finished = earlier->count - earlier->totals[STATUS_NOT_RUN];
+    if (finished == 0)
+        return true;
+    for (size_t i = 0; i < COUNT(must_agree); i++)
+        if (!same_member(header, earlier->header, must_agree[i]))
+            return complain("cannot resume: the record has another %s; %s", must_agree[i], advice);
+
+    for (size_t i = 0; i < setup->count; i++) {
+        const Entry *entry = setup->selected[i];
+        json_t *result = record_find(earlier, entry->id);
+        if (result_status(result) != STATUS_NOT_RUN && get_whole(result, "np") == entry->np) {
+            keep[json_integer_value(json_object_get(earlier->numbers, entry->id))] = true;
+            kept++;
+        }
+        json_decref(result);
+    }
+    return kept == finished ||
+           complain("cannot resume: %zu finished entries are no longer selected, or have another "
+                    "process count; %s",
+                    finished - kept, advice);
+}

@@ -1,0 +1,269 @@
+#include "library.h"
+
+#include "path.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <strings.h>
+
+static const struct {
+    const char *name, *required, *optional;
+} schema[] = {
+    {"library", "name version-after", "launcher launcher-version-after"},
+    {"launch", "",
+     "versions arg lacks env quick-env parallel-env crowded-env preload-yield ranks-per-core "
+     "harmless crash timeout launch-error"},
+    {"defect", "versions test outcome rule what passes", "case ranks intermittent"},
+};
+
+const char *outcome_name(Outcome outcome)
+{
+    return outcome == OUTCOME_HANG ? "hang" : outcome == OUTCOME_CRASH ? "crash" : "wrong";
+}
+
+/* 0 if a word is unknown. */
+static unsigned parse_outcomes(const char *text)
+{
+    List words = {0};
+    unsigned outcomes = 0;
+    bool valid = true;
+    list_split(&words, text, " \t,");
+    for (size_t i = 0; i < words.count; i++) {
+        unsigned bit = OUTCOME_HANG;
+        while (bit && strcasecmp(words.items[i], outcome_name((Outcome)bit)) != 0)
+            bit >>= 1;
+        valid = valid && bit;
+        outcomes |= bit;
+    }
+    list_free(&words);
+    return valid ? outcomes : 0;
+}
+
+static bool is_yes(const char *value)
+{
+    return strcasecmp(value, "yes") == 0;
+}
+
+/* Returns null, or what the value should have been. */
+static const char *check_value(const char *key, const char *value)
+{
+    Range range;
+    long long number;
+    if (same(key, "outcome"))
+        return parse_outcomes(value) ? NULL : "some of wrong, crash and hang";
+    if (same(key, "ranks"))
+        return parse_range(value, &range) ? NULL : "a range such as 2, 2+ or 2-8";
+    if (same(key, "ranks-per-core"))
+        return parse_whole(value, 1, 64, &number) ? NULL : "a whole number from 1 to 64";
+    if (same(key, "intermittent") || same(key, "preload-yield"))
+        return is_yes(value) || strcasecmp(value, "no") == 0 ? NULL : "yes or no";
+    if (ends_with(key, "env"))
+        return strchr(value, '=') ? NULL : "NAME=VALUE";
+    if (same(key, "case") && strchr(value, '|'))
+        return "one glob, without |";
+    return *value ? NULL : "a value";
+}
+
+static void check_section(const Section *section, Problems *problems)
+{
+    size_t kind = 0;
+    while (kind < COUNT(schema) && !same(section->name, schema[kind].name))
+        kind++;
+    if (kind == COUNT(schema)) {
+        problem_error(problems, section->place, "expected [library], [launch] or [defect]");
+        return;
+    }
+    List keys = {0};
+    list_split(&keys, schema[kind].required, " ");
+    for (size_t i = 0; i < keys.count; i++)
+        if (!section_value(section, keys.items[i], NULL))
+            problem_error(problems, section->place, "[%s] lacks the key %s", section->name,
+                          keys.items[i]);
+    list_split(&keys, schema[kind].optional, " ");
+    for (const Setting *s = section->settings; s < section->settings + section->count; s++) {
+        const char *wanted = check_value(s->key, s->value);
+        if (!list_has(&keys, s->key))
+            problem_error(problems, s->place, "[%s] has no key %s", section->name, s->key);
+        else if (wanted)
+            problem_error(problems, s->place, "%s = %s: expected %s", s->key, s->value, wanted);
+    }
+    list_free(&keys);
+}
+
+void catalogue_check(const Catalogue *catalogue, Problems *problems)
+{
+    for (size_t i = 0; i < catalogue->conf.count; i++)
+        check_section(&catalogue->conf.sections[i], problems);
+}
+
+void catalogue_load(Catalogue *catalogue, const char *folder, Problems *problems)
+{
+    struct dirent **names;
+    int count = scandir(folder, &names, NULL, alphasort);
+    if (count < 0) {
+        problem_error(problems, (Place){folder, 0}, "cannot be read: %s", strerror(errno));
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        TextFile file;
+        if (ends_with(names[i]->d_name, ".conf") && names[i]->d_name[0] != '.') {
+            char *path = path_join(folder, names[i]->d_name);
+            list_take(&catalogue->files, path);
+            if (textfile_open(&file, path, problems)) {
+                conf_read(&catalogue->conf, &file);
+                textfile_close(&file);
+            }
+        }
+        free(names[i]);
+    }
+    free(names);
+    catalogue_check(catalogue, problems);
+}
+
+void catalogue_free(Catalogue *catalogue)
+{
+    conf_free(&catalogue->conf);
+    list_free(&catalogue->files);
+}
+
+/* mpich.conf and mpich.site.conf describe the same library. */
+static bool same_library(const Section *a, const Section *b)
+{
+    const char *one = path_leaf(a->place.file), *other = path_leaf(b->place.file);
+    return strncmp(one, other, strcspn(one, ".") + 1) == 0;
+}
+
+static bool covers_version(const Section *section, const char *version)
+{
+    List globs = {0};
+    list_split(&globs, section_value(section, "versions", "*"), " \t,");
+    bool covers = list_matches(&globs, version);
+    list_free(&globs);
+    return covers;
+}
+
+static void add_signs_of_trouble(const Section *section, Signs *signs)
+{
+    section_values(section, "crash", &signs->crash);
+    section_values(section, "timeout", &signs->timeout);
+    section_values(section, "launch-error", &signs->launch_error);
+}
+
+static void add_launch(const Section *section, Library *library)
+{
+    long long ranks;
+    section_values(section, "arg", &library->args);
+    section_values(section, "lacks", &library->lacks);
+    section_values(section, "env", &library->env);
+    section_values(section, "quick-env", &library->quick_env);
+    section_values(section, "parallel-env", &library->parallel_env);
+    section_values(section, "crowded-env", &library->crowded_env);
+    section_values(section, "harmless", &library->signs.harmless);
+    add_signs_of_trouble(section, &library->signs);
+    library->preload_yield =
+        is_yes(section_value(section, "preload-yield", library->preload_yield ? "yes" : "no"));
+    if (parse_whole(section_value(section, "ranks-per-core", ""), 1, 64, &ranks))
+        library->ranks_per_core = (int)ranks;
+}
+
+static void add_defect(const Section *section, Library *library)
+{
+    Defect defect = {.place = section->place,
+                     .outcomes = parse_outcomes(section_value(section, "outcome", "")),
+                     .intermittent = is_yes(section_value(section, "intermittent", "no")),
+                     .rule = section_value(section, "rule", ""),
+                     .what = section_value(section, "what", ""),
+                     .passes = section_value(section, "passes", "")};
+    parse_range(section_value(section, "ranks", "1+"), &defect.ranks);
+    section_values(section, "test", &defect.tests);
+    section_values(section, "case", &defect.cases);
+    library->defects = grown(library->defects, library->defect_count, sizeof defect);
+    library->defects[library->defect_count++] = defect;
+}
+
+/* The word after the first of the key's texts that `text` holds, or null. */
+static char *version_in(const char *text, const Section *section, const char *key)
+{
+    for (size_t i = 0; i < section->count; i++) {
+        const Setting *setting = &section->settings[i];
+        const char *found = same(setting->key, key) ? strstr(text, setting->value) : NULL;
+        if (found) {
+            found += strlen(setting->value);
+            found += strspn(found, " \t");
+            return format("%.*s", (int)strcspn(found, " \t\r\n,"), found);
+        }
+    }
+    return NULL;
+}
+
+static void describe(const Catalogue *catalogue, const Section *identity, Library *library)
+{
+    library->name = identity ? section_value(identity, "name", "") : NULL;
+    library->ranks_per_core = 1;
+    for (size_t i = 0; i < catalogue->conf.count; i++) {
+        const Section *section = &catalogue->conf.sections[i];
+        if (!identity)
+            add_signs_of_trouble(section, &library->signs);
+        else if (!same_library(section, identity) || !covers_version(section, library->version))
+            continue;
+        else if (same(section->name, "launch"))
+            add_launch(section, library);
+        else if (same(section->name, "defect"))
+            add_defect(section, library);
+    }
+}
+
+static void identify(const Catalogue *catalogue, const char *text, bool by_launcher,
+                     Library *library)
+{
+    const Section *identity = NULL;
+    *library = (Library){0};
+    for (size_t i = 0; i < catalogue->conf.count && !library->version; i++) {
+        identity = &catalogue->conf.sections[i];
+        const char *banner = by_launcher ? section_value(identity, "launcher", "") : "";
+        if (strstr(text, banner))
+            library->version = version_in(text, identity,
+                                          by_launcher ? "launcher-version-after" : "version-after");
+    }
+    describe(catalogue, library->version ? identity : NULL, library);
+}
+
+void library_from_launcher(const Catalogue *catalogue, const char *text, Library *library)
+{
+    identify(catalogue, text, true, library);
+}
+
+void library_from_probe(const Catalogue *catalogue, const char *text, Library *library)
+{
+    identify(catalogue, text, false, library);
+}
+
+void library_free(Library *library)
+{
+    Signs *signs = &library->signs;
+    List *lists[] = {&library->args,      &library->lacks,        &library->env,
+                     &library->quick_env, &library->parallel_env, &library->crowded_env,
+                     &signs->harmless,    &signs->crash,          &signs->timeout,
+                     &signs->launch_error};
+    for (size_t i = 0; i < COUNT(lists); i++)
+        list_free(lists[i]);
+    for (size_t i = 0; i < library->defect_count; i++) {
+        list_free(&library->defects[i].tests);
+        list_free(&library->defects[i].cases);
+    }
+    free(library->defects);
+    free(library->version);
+    *library = (Library){0};
+}
+
+bool defect_applies(const Defect *defect, const Entry *entry)
+{
+    char *program = entry_program(entry);
+    /* A run may start in a test folder, where an entry's name lacks the folder's. */
+    char *in_folder = format("%s/%s", path_leaf(entry->folder->path), entry->name);
+    bool applies = in_range(defect->ranks, entry->np) && (list_matches(&defect->tests, program) ||
+                                                          list_matches(&defect->tests, in_folder));
+    free(program);
+    free(in_folder);
+    return applies;
+}

@@ -1,0 +1,58 @@
+/* What libraries/ says about each MPI library. docs/libraries.md describes the files. */
+#ifndef LIBRARY_H
+#define LIBRARY_H
+
+#include "conf.h"
+#include "model.h"
+
+/* Ways in which a case goes wrong, as bits. */
+typedef enum { OUTCOME_NONE = 0, OUTCOME_WRONG = 1, OUTCOME_CRASH = 2, OUTCOME_HANG = 4 } Outcome;
+
+const char *outcome_name(Outcome outcome);
+
+typedef struct {
+    Place place;
+    List tests, cases; /* globs; with no case, the defect covers the whole entry */
+    unsigned outcomes;
+    Range ranks;
+    bool intermittent;
+    const char *rule, *what, *passes;
+} Defect;
+
+/* Globs for lines of output that mean something. */
+typedef struct {
+    List harmless, crash, timeout, launch_error;
+} Signs;
+
+/* What holds for one version of one library. It points into the catalogue. */
+typedef struct {
+    const char *name; /* null if the library is not in the catalogue */
+    char *version;
+    List args, lacks;
+    List env, quick_env, parallel_env, crowded_env;
+    bool preload_yield;
+    int ranks_per_core;
+    Signs signs;
+    Defect *defects;
+    size_t defect_count;
+} Library;
+
+typedef struct {
+    Conf conf;
+    List files;
+} Catalogue;
+
+void catalogue_load(Catalogue *catalogue, const char *folder, Problems *problems);
+/* Reports unknown and missing keys and bad values. catalogue_load calls it. */
+void catalogue_check(const Catalogue *catalogue, Problems *problems);
+void catalogue_free(Catalogue *catalogue);
+
+/* Finds the library by what its launcher says to --version, or by its MPI_Get_library_version. An
+ * unknown one gets no flags, but the signs of trouble of all the others. */
+void library_from_launcher(const Catalogue *catalogue, const char *text, Library *library);
+void library_from_probe(const Catalogue *catalogue, const char *text, Library *library);
+void library_free(Library *library);
+
+bool defect_applies(const Defect *defect, const Entry *entry);
+
+#endif

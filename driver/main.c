@@ -1,0 +1,222 @@
+/* runtests: chooses what to do, wires the modules together and sets the exit status. */
+#include "batch.h"
+#include "build.h"
+#include "console.h"
+#include "escape.h"
+#include "header.h"
+#include "launch.h"
+#include "launcher.h"
+#include "path.h"
+#include "report.h"
+#include "run.h"
+#include "select.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static const char default_record[] = "summary.jsonl";
+
+static int exit_status(const Options *options, const Record *record)
+{
+    bool failed = count_failures(record) + record->totals[STATUS_NOT_RUN] > 0 ||
+                  (options->fail_on_unexpected_pass && record->totals[STATUS_UNEXPECTED_PASS] > 0);
+    return failed && !options->exit_zero ? EXIT_FAILED : EXIT_GREEN;
+}
+
+static bool open_record(Record *record, const char *path)
+{
+    char *trouble = record_open(record, path);
+    if (!trouble)
+        return true;
+    complain("%s", trouble);
+    free(trouble);
+    return false;
+}
+
+/* `started` is 0 if the run was made earlier. */
+static int conclude(const Options *options, const char *path, double started)
+{
+    Record record;
+    if (!open_record(&record, path))
+        return EXIT_SETUP;
+    if (record.damaged_lines > 0)
+        complain("warning: %s has %zu torn or foreign lines", path, record.damaged_lines);
+    bool written = write_reports(options, &record, false);
+    console_summary(options, &record, path, started ? now() - started : 0);
+    int status = written ? exit_status(options, &record) : EXIT_SETUP;
+    record_close(&record);
+    return status;
+}
+
+/* From the first moment the reports are valid and of this run, whatever ends it. */
+static bool write_early_reports(const Options *options, const char *path)
+{
+    Record record;
+    bool written = open_record(&record, path) && write_reports(options, &record, true);
+    record_close(&record);
+    return written;
+}
+
+static void print_kept_counts(const Setup *setup)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < setup->count; i++)
+        kept += setup->selected[i]->kept_own_np;
+    if (setup->options.np)
+        printf("-np %lld: %zu of %zu entries kept a process count of their own\n",
+               setup->options.np, kept, setup->count);
+}
+
+/* The record of the run before, which may be missing or unusable unless it is to be resumed. */
+static bool open_earlier(const Options *options, const char *path, Record *earlier)
+{
+    Text start = {0};
+    read_file(path, 0, &start);
+    bool needed = options->resume && start.size > 0;
+    text_free(&start);
+    if (needed)
+        return open_record(earlier, path);
+    free(record_open(earlier, path));
+    return true;
+}
+
+static int run_and_report(Setup *setup, Recorder *recorder, int argc, char **argv, double started)
+{
+    const Options *options = &setup->options;
+    Record earlier;
+    if (!open_earlier(options, recorder->path, &earlier))
+        return EXIT_SETUP;
+    json_t *header = header_new(setup, argc, argv);
+    bool *keep = zeroed(earlier.count, sizeof *keep);
+    bool ready = (!options->resume || header_resumable(setup, header, &earlier, keep)) &&
+                 recorder_begin(recorder, header, &earlier, keep) &&
+                 write_early_reports(options, recorder->path);
+    json_object_del(header, "selected");
+    if (ready) {
+        List temporary = {0};
+        build_selection(setup, &temporary);
+        run_entries(setup, header, &earlier, keep, recorder);
+        for (size_t i = 0; i < temporary.count; i++)
+            unlink(temporary.items[i]);
+        list_free(&temporary);
+        print_kept_counts(setup);
+    }
+    json_decref(header);
+    free(keep);
+    record_close(&earlier);
+    int status = ready ? conclude(options, recorder->path, started) : EXIT_SETUP;
+    return recorder->broken ? EXIT_SETUP : status;
+}
+
+static int run(Setup *setup, int argc, char **argv)
+{
+    const Options *options = &setup->options;
+    const char *path = options->record ? options->record : default_record;
+    double started = now();
+    Recorder recorder;
+    int status = EXIT_SETUP;
+    /* An interrupted start still leaves whole reports. */
+    if (recorder_claim(&recorder, path, same(path, default_record) && !options->resume) &&
+        (setup->count == 0 || launcher_prepare(setup, true) || interruption())) {
+        apply_skips(setup);
+        status = run_and_report(setup, &recorder, argc, argv, started);
+    }
+    recorder_close(&recorder);
+    return status;
+}
+
+static void print_selection(const Setup *setup)
+{
+    for (size_t i = 0; i < setup->count; i++) {
+        const Entry *entry = setup->selected[i];
+        Command command;
+        if (setup->options.list) {
+            puts(entry->id);
+        } else if (entry->reason) {
+            char *reason = printable(entry->reason);
+            printf("# %s %s: %s\n", status_name(entry->status), entry->id, reason);
+            free(reason);
+        } else {
+            launch_command(setup, entry, 0, setup->options.seed, &command);
+            char *text = command_text(&command);
+            puts(text);
+            free(text);
+            command_free(&command);
+        }
+    }
+}
+
+static int act(Setup *setup, int argc, char **argv)
+{
+    const Options *options = &setup->options;
+    Problems problems = {0};
+    bool loaded = setup_load(setup, &problems) && select_entries(setup);
+    if (loaded && options->check) {
+        printf("%zu entries in %zu lists: %d errors, %d warnings\n", setup->suite.count,
+               setup->suite.files.count, problems.errors, problems.warnings);
+        return problems.errors ? EXIT_SETUP : problems.warnings ? EXIT_FAILED : EXIT_GREEN;
+    }
+    if (!loaded)
+        return EXIT_SETUP;
+    if (!options->list && !options->dry_run && !options->batch)
+        return run(setup, argc, argv);
+
+    if (!options->list && !launcher_prepare(setup, false))
+        return EXIT_SETUP;
+    apply_skips(setup);
+    if (options->list || options->dry_run) {
+        print_selection(setup);
+        return problems.errors ? EXIT_SETUP : EXIT_GREEN;
+    }
+    List stays = {0};
+    build_selection(setup, &stays);
+    list_free(&stays);
+    return interruption() ? EXIT_SETUP : batch_write(setup, argc, argv);
+}
+
+static int report(const Options *options)
+{
+    const List *records = &options->patterns;
+    if (records->count > 1) {
+        complain("report takes one record");
+        return EXIT_SETUP;
+    }
+    const char *given = records->count ? records->items[0] : options->record;
+    return conclude(options, given ? given : default_record, 0);
+}
+
+/* A file of ours must never take the place of a closed standard stream. */
+static void fill_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+}
+
+int main(int argc, char **argv)
+{
+    Setup setup = {0};
+    Options *options = &setup.options;
+    bool reporting = argc > 1 && same(argv[1], "report");
+    int status = EXIT_GREEN;
+    fill_standard_streams();
+    if (same(path_leaf(argv[0]), "checktests"))
+        return checktests_main(argc, argv);
+
+    if (!options_parse(options, argc - reporting, argv + reporting)) {
+        status = EXIT_SETUP;
+    } else if (options->help) {
+        options_print_help(stdout);
+    } else if (options->version) {
+        puts("runtests (" PACKAGE_NAME ") " PACKAGE_VERSION);
+    } else if (reporting) {
+        status = report(options);
+    } else {
+        jobs_init();
+        home_find(&setup.home, argv[0]);
+        status = act(&setup, argc, argv);
+        jobs_close();
+    }
+    setup_free(&setup);
+    return interruption() ? EXIT_SIGNALLED + interruption() : status;
+}

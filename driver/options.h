@@ -1,0 +1,54 @@
+/* The command line and the environment. */
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include "overlay.h"
+
+typedef enum { REPORT_XML, REPORT_TAP, REPORT_JUNIT, REPORT_HTML, REPORT_COUNT } ReportKind;
+
+/* Numbers are 0 and strings null unless they were given, where no default is noted. */
+typedef struct {
+    List patterns;
+
+    /* What to run */
+    const char *list_names, *start_folders, *srcdir, *only_case, *only_id;
+    long long np, max_np, seed; /* seed: 1 */
+    double soak;
+    int edition;
+    bool strict, run_xfail, resume;
+    List gpus, overlays;
+    const char *configuration[OVERLAY_CONDITIONS];
+
+    /* How to launch */
+    const char *launcher, *np_flag, *libraries; /* np_flag: -n */
+    List launcher_args, wrapper;
+    const char *ppn_format, *time_limit_format, *timeout_format;
+    long long ppn, time_limit;                      /* time_limit: 180 */
+    double time_factor, memory_gb, memory_factor;   /* factors: 1 */
+    bool singleton, no_build, clean_up, individual; /* clean_up: true */
+
+    /* Speed */
+    long long jobs, cores;
+    bool pristine, no_rerun;
+
+    /* Judging and stopping */
+    List harmless;
+    bool ignore_output, exit_zero, fail_on_unexpected_pass;
+    long long max_failures;
+    const char *stop_file;
+
+    /* Reports */
+    const char *record, *reports[REPORT_COUNT];
+    bool no_xml_close, verbose, show_dots;
+
+    /* Instead of running */
+    const char *batch_folder;
+    bool batch, list, dry_run, check, help, version, unused;
+} Options;
+
+/* Prints what is wrong and returns false. `argv` must outlive the options. */
+bool options_parse(Options *options, int argc, char **argv);
+void options_print_help(FILE *file);
+void options_free(Options *options);
+
+#endif

@@ -1,0 +1,81 @@
+#include "plan.h"
+
+void plan_push_back(Plan *plan, Task *task)
+{
+    task->next = NULL;
+    *(plan->last ? &plan->last->next : &plan->first) = task;
+    plan->last = task;
+    plan->waiting_ranks += task->entry->np;
+}
+
+void plan_push_front(Plan *plan, Task *task)
+{
+    task->next = plan->first;
+    plan->first = task;
+    if (!plan->last)
+        plan->last = task;
+    plan->waiting_ranks += task->entry->np;
+}
+
+Task *plan_take(Plan *plan, Task *before)
+{
+    Task **link = before ? &before->next : &plan->first, *task = *link;
+    *link = task->next;
+    if (plan->last == task)
+        plan->last = before;
+    plan->waiting_ranks -= task->entry->np;
+    return task;
+}
+
+bool plan_fits(const Plan *plan, const Task *task)
+{
+    if (plan->jobs == 0)
+        return true;
+    bool careful = task->short_of_time || plan->jobs_short_of_time > 0;
+    return !task->alone && plan->alone_jobs == 0 && plan->jobs < plan->max_jobs &&
+           plan->ranks + task->entry->np <= (careful ? plan->cores : plan->max_ranks) &&
+           plan->memory_gb + task->entry->memory_gb <= plan->max_memory_gb;
+}
+
+bool plan_is_crowded(const Plan *plan, const Task *task)
+{
+    long ranks = task->entry->np;
+    if (!task->alone && plan->max_jobs > 1 && plan->max_ranks > plan->cores)
+        ranks += plan->ranks + plan->waiting_ranks;
+    return ranks > plan->cores;
+}
+
+static void account(Plan *plan, const Task *task, int sign)
+{
+    plan->jobs += sign;
+    plan->alone_jobs += sign * task->alone;
+    plan->jobs_short_of_time += sign * task->short_of_time;
+    plan->ranks += sign * task->entry->np;
+    plan->memory_gb = plan->jobs ? plan->memory_gb + sign * task->entry->memory_gb : 0;
+}
+
+void plan_start(Plan *plan, const Task *task)
+{
+    account(plan, task, 1);
+}
+
+void plan_finish(Plan *plan, const Task *task)
+{
+    account(plan, task, -1);
+}
+
+void plan_mark_short_of_time(Plan *plan, Task *running)
+{
+    plan->jobs_short_of_time += !running->short_of_time;
+    running->short_of_time = true;
+}
+
+int plan_compare(const void *one, const void *other)
+{
+    const Task *a = one, *b = other;
+    if (a->alone != b->alone)
+        return a->alone - b->alone;
+    if (a->expected != b->expected)
+        return a->expected > b->expected ? -1 : 1;
+    return a->entry < b->entry ? -1 : a->entry > b->entry;
+}

@@ -1,0 +1,145 @@
+#include "select.h"
+
+#include "json.h"
+#include "path.h"
+
+#include <fnmatch.h>
+
+enum { DEFAULT_NP = 2 };
+
+bool pattern_selects(const char *pattern, const Entry *entry)
+{
+    if (same(pattern, entry->id))
+        return true;
+    char *glob = path_join(".", pattern), *path = entry_program(entry);
+    bool selects = same(glob, ".") || same(glob, entry->name) || same(glob, path) ||
+                   (!strchr(glob, '/') && fnmatch(glob, entry->name, 0) == 0) ||
+                   (strchr(glob, ' ') && fnmatch(pattern, entry->id, 0) == 0);
+    /* The program's path, then each folder above it. */
+    for (char *end = path + strlen(path); end && !selects; end = strrchr(path, '/')) {
+        *end = '\0';
+        selects = fnmatch(glob, path, 0) == 0;
+    }
+    free(glob);
+    free(path);
+    return selects;
+}
+
+void choose_np(const Options *options, Entry *entry)
+{
+    int wanted = options->np ? (int)options->np : DEFAULT_NP;
+    entry->np = entry->listed_np ? entry->listed_np : wanted;
+    if (entry_is_native(entry) && options->np && in_range(entry->ranks, wanted))
+        entry->np = wanted;
+    else if (entry_is_native(entry) && !in_range(entry->ranks, entry->np))
+        entry->np = entry->ranks.least;
+    entry->kept_own_np = options->np && entry->np != wanted;
+
+    if (!options->max_np || entry->np <= options->max_np)
+        return;
+    if (options->max_np < entry->ranks.least) {
+        entry_settle(entry, STATUS_SKIP,
+                     format("needs %d processes, more than -maxnp", entry->ranks.least));
+        return;
+    }
+    entry->asked_np = entry->np;
+    entry->np = (int)options->max_np;
+}
+
+/* Lines that differ only in their count come to the same launch under -np. */
+static bool repeats_launch(json_t *seen, const Entry *entry)
+{
+    char *args = list_join(&entry->args, "\n"), *env = list_join(&entry->env, "\n");
+    char *flags = list_join(&entry->launcher_args, "\n");
+    char *key = format("%s/%s %d\t%s\t%s\t%s", entry->folder->name, entry->name, entry->np, args,
+                       env, flags);
+    bool repeats = json_object_get(seen, key) != NULL;
+    json_object_set_new_nocheck(seen, key, json_true());
+    free(key);
+    free(flags);
+    free(env);
+    free(args);
+    return repeats;
+}
+
+static bool is_wanted(const Options *options, const Entry *entry, bool *matched)
+{
+    bool wanted = options->patterns.count == 0;
+    for (size_t i = 0; i < options->patterns.count; i++)
+        if (pattern_selects(options->patterns.items[i], entry))
+            wanted = matched[i] = true;
+    return wanted && (!options->only_id || same(options->only_id, entry->id));
+}
+
+bool select_entries(Setup *setup)
+{
+    const Options *options = &setup->options;
+    bool *matched = zeroed(options->patterns.count, sizeof *matched), all_matched = true;
+    json_t *seen = json_object();
+    setup->selected = zeroed(setup->suite.count, sizeof(Entry *));
+    for (size_t i = 0; i < setup->suite.count; i++) {
+        Entry *entry = &setup->suite.entries[i];
+        if (!is_wanted(options, entry, matched))
+            continue;
+        choose_np(options, entry);
+        if (!options->np || !entry_is_native(entry) || entry->reason ||
+            !repeats_launch(seen, entry))
+            setup->selected[setup->count++] = entry;
+    }
+    for (size_t i = 0; i < options->patterns.count; i++)
+        if (!matched[i])
+            all_matched =
+                complain("no entry matches %s; --list shows them all", options->patterns.items[i]);
+    json_decref(seen);
+    free(matched);
+    return all_matched;
+}
+
+static bool has_gpu(const Options *options, const Entry *entry)
+{
+    for (size_t i = 0; i < options->gpus.count; i++)
+        if (list_has(&entry->gpus, "any") || list_has(&entry->gpus, options->gpus.items[i]))
+            return true;
+    return entry->gpus.count == 0;
+}
+
+/* Null if the entry is to run. */
+static char *reason_to_skip(const Setup *setup, const Entry *entry)
+{
+    const Options *options = &setup->options;
+    int edition = options->edition ? options->edition
+                  : setup->edition ? setup->edition
+                                   : setup->home.edition;
+    if (edition && entry->least_edition > edition)
+        return format("requires MPI version %d.%d", entry->least_edition / 100,
+                      entry->least_edition % 100);
+    if (!has_gpu(options, entry)) {
+        char *names = list_join(&entry->gpus, ", ");
+        char *reason =
+            format("one of the following gpu libraries needed, but not provided: %s", names);
+        free(names);
+        return reason;
+    }
+    if (entry->beyond_standard && options->strict)
+        return copy_string("non-strict test, strict MPI mode requested");
+    if (entry->xfail && !options->run_xfail)
+        return format("xfail tests disabled: %s", entry->xfail);
+    if (entry->memory_gb > setup->memory_gb)
+        return format("xfail due to memory requirement: needs %g GB of %.3g", entry->memory_gb,
+                      setup->memory_gb);
+    if (options->singleton && (entry->np != 1 || entry->launcher_args.count > 0))
+        return copy_string("needs a launcher, and this is a singleton run");
+    for (size_t i = 0; i < entry->launcher_args.count; i++)
+        if (list_matches(&setup->library.lacks, entry->launcher_args.items[i]))
+            return format("the launcher has no %s", entry->launcher_args.items[i]);
+    return NULL;
+}
+
+void apply_skips(Setup *setup)
+{
+    for (size_t i = 0; i < setup->count; i++) {
+        char *reason = reason_to_skip(setup, setup->selected[i]);
+        if (reason)
+            entry_settle(setup->selected[i], STATUS_SKIP, reason);
+    }
+}
