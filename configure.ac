@@ -11,6 +11,8 @@ AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_SYS_LARGEFILE
 AC_PROG_LN_S
+: ${ARFLAGS=cr} ${AR_FLAGS=cr}
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 # Static, so that a test is a plain program that any launcher can copy to any node.
 LT_INIT([disable-shared])
