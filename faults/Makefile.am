@@ -1,1 +1,39 @@
 include $(top_srcdir)/mpi.mk
+
+# One word for each batch of faults: NAME.so is built from NAME.c.
+BATCHES = \
+	attr_callbacks.so attr_constructors.so attr_mechanical.so attr_store.so \
+	init_environment.so init_finalize.so init_mechanical.so init_state.so \
+	rma_atomicity.so rma_data.so rma_late.so rma_mechanical.so rma_sync.so rma_window.so
+
+# The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
+MUTANT_TESTS = attr init rma
+FAULTS = *
+
+EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mutants preload
+AM_CPPFLAGS += -D_GNU_SOURCE
+AM_CFLAGS += -fPIC
+
+if CAN_PRELOAD
+# An archive, so that a batch gets only those wrappers of access.c, epoch.c and key.c that it uses.
+check_LIBRARIES = libfault.a
+libfault_a_SOURCES = access.c access.h epoch.c epoch.h fault.c fault.h key.c key.h query.c
+check_DATA = $(BATCHES)
+CLEANFILES = $(BATCHES)
+
+SUFFIXES = .so
+.c.so:
+	$(AM_V_CCLD)$(COMPILE) -shared $(LDFLAGS) -o $@ $< libfault.a -ldl
+$(BATCHES): libfault.a mechanical.h
+
+mutants: $(BATCHES)
+	@$(srcdir)/mutants $(top_builddir) '$(MUTANT_TESTS)' '$(FAULTS)' $(BATCHES)
+
+clean-local:
+	rm -rf mutants.out
+else
+mutants:
+	@echo 'make mutants needs Linux, to preload its faults' >&2; exit 2
+endif
+
+.PHONY: mutants
