@@ -53,6 +53,7 @@ static void inherit(struct callback old, struct callback new, enum object object
     }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own
 #define INHERITS(function, parameters, arguments, object, member, null)                            \
     int function parameters                                                                        \
     {                                                                                              \
@@ -63,6 +64,7 @@ static void inherit(struct callback old, struct callback new, enum object object
             inherit(from, (struct callback){.member = *new}, object);                              \
         return error;                                                                              \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 #define COMM_INHERITS(function, parameters, arguments)                                             \
     INHERITS(function, parameters, arguments, COMM, comm, MPI_COMM_NULL)
 #define TYPE_INHERITS(function, parameters, arguments)                                             \

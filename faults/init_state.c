@@ -54,7 +54,7 @@ int MPI_Is_thread_main(int *flag)
     if (!*flag && required_level == MPI_THREAD_SERIALIZED &&
         FAULT("all_main_when_serialized", "under MPI_THREAD_SERIALIZED every thread is main"))
         *flag = 1;
-    else if (!*flag && FAULT("all_threads_main", "every thread is the main thread"))
+    if (!*flag && FAULT("all_threads_main", "every thread is the main thread"))
         *flag = 1;
     if (*flag && !on_first_thread() &&
         FAULT("main_is_first_thread", "a later thread that started MPI is not the main thread"))

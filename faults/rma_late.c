@@ -43,9 +43,9 @@ static struct lapse {
     bool (*only)(const struct access *);
     enum sync_call sync;
     int assertion;
-    bool reads_origin_late; /* else it is copied, and only the target sees the delay */
-    unsigned overtakers;
     bool (*only_overtakers)(const struct access *);
+    unsigned overtakers;
+    bool reads_origin_late; /* else it is copied, and only the target sees the delay */
     atomic_bool used;
 } lapses[] = {
     // clang-format off
