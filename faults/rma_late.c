@@ -164,7 +164,7 @@ static void release(const struct lapse *lapse, MPI_Win win, bool overdue_only)
     for (struct held *held; (held = take(win, overdue_only)); free(held)) {
         bool relock = held->overdue && (lapse->sync == UNLOCK || lapse->sync == UNLOCK_ALL);
         if (relock)
-            PMPI_Win_lock(MPI_LOCK_SHARED, held->access.rank, MPI_MODE_NOCHECK, win);
+            PMPI_Win_lock(MPI_LOCK_SHARED, held->access.rank, 0, win);
         issue(&held->access);
         if (relock)
             PMPI_Win_unlock(held->access.rank, win);
