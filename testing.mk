@@ -2,6 +2,8 @@
 TESTLIST = testlist
 TESTDIRS =
 SUMMARY_BASENAME = summary
+# Where to leave the driver's exit status, which make itself turns into 2.
+STATUS_FILE = /dev/null
 
 RUN_TESTS = $(top_builddir)/driver/runtests -srcdir='$(srcdir)' -tests='$(TESTLIST)' \
 	-testdirs='$(TESTDIRS)' -mpiexec='$(MPIEXEC)' $(RUNTESTS_OPTS) \
@@ -12,7 +14,7 @@ RUN_TESTS = $(top_builddir)/driver/runtests -srcdir='$(srcdir)' -tests='$(TESTLI
 # The driver builds the tests, so that one that does not compile costs only itself.
 testing:
 	@$(MAKE) $(AM_MAKEFLAGS) -s -C $(top_builddir)/driver
-	@$(RUN_TESTS)
+	@$(RUN_TESTS); status=$$?; echo $$status >$(STATUS_FILE); exit $$status
 
 .PHONY: testing
 DISTCLEANFILES = summary.jsonl summary.xml summary.tap summary.junit.xml summary.html

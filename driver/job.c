@@ -218,11 +218,36 @@ Job *job_start(const Command *command, double limit, Output *output)
     return job;
 }
 
+/* Returns whether there was anything. */
+static bool read_some(Job *job, int fd)
+{
+    static char block[65536];
+    ssize_t size = fd < 0 ? 0 : read(fd, block, sizeof block);
+    /* What a launcher says while it is being ended would only mislead. */
+    if (job->stopping)
+        return size > 0;
+    if (size > 0 && fd == job->output_fd)
+        output_feed(job->output, block, (size_t)size);
+    else if (size > 0 && job->output->cases)
+        cases_feed(job->output->cases, block, (size_t)size);
+    return size > 0;
+}
+
+static void read_rest(Job *job)
+{
+    for (int i = 0; i < MAX_LAST_READS && read_some(job, job->events_fd); i++)
+        continue;
+    for (int i = 0; i < MAX_LAST_READS && read_some(job, job->output_fd); i++)
+        continue;
+}
+
 static void order_stop(Job *job, OrderKind kind)
 {
     Order order = {.kind = kind};
-    if (!job->stopping)
-        write_all(job->control, &order, sizeof order);
+    if (job->stopping)
+        return;
+    read_rest(job);
+    write_all(job->control, &order, sizeof order);
     job->stopping = true;
 }
 
@@ -230,18 +255,6 @@ void job_cancel(Job *job)
 {
     job->cancelled |= !job->stopping;
     order_stop(job, ORDER_STOP);
-}
-
-/* Returns whether there was anything. */
-static bool read_some(Job *job, int fd)
-{
-    static char block[65536];
-    ssize_t size = fd < 0 ? 0 : read(fd, block, sizeof block);
-    if (size > 0 && fd == job->output_fd)
-        output_feed(job->output, block, (size_t)size);
-    else if (size > 0 && job->output->cases)
-        cases_feed(job->output->cases, block, (size_t)size);
-    return size > 0;
 }
 
 static Job *finish(Job *job)
@@ -254,10 +267,7 @@ static Job *finish(Job *job)
         text_add(&job->hang_report, report, reply.size);
         free(report);
     }
-    for (int i = 0; i < MAX_LAST_READS && read_some(job, job->events_fd); i++)
-        continue;
-    for (int i = 0; i < MAX_LAST_READS && read_some(job, job->output_fd); i++)
-        continue;
+    read_rest(job);
     output_finish(job->output);
 
     Ending *ending = &job->ending;

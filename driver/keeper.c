@@ -255,7 +255,7 @@ static void wake_up(int signal)
     (void)signal;
 }
 
-/* Lets go of the driver's terminal, locks and pipes, and of signals meant for it. */
+/* Lets go of the driver's locks and pipes, and of signals meant for it. */
 static void detach(int control, int output)
 {
     sigset_t all;
@@ -263,7 +263,8 @@ static void detach(int control, int output)
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     sigaction(SIGCHLD, &on_child, NULL);
-    setsid();
+    /* Not a session of its own: see setsid in yield.c. */
+    setpgid(0, 0);
 #ifdef PR_SET_CHILD_SUBREAPER
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
