@@ -7,4 +7,9 @@ EXTRA_DIST = README.md bootstrap runtests testlist libraries docs
 mutants: all
 	@$(MAKE) $(AM_MAKEFLAGS) -C faults mutants
 
-.PHONY: mutants
+# FIGURES chooses among barriers, overhead, busy, pristine and mpich; see docs/speed.md.
+speed: all
+	@BUILD_TREE='$(abs_top_builddir)' SOURCE_TREE='$(abs_top_srcdir)' MPICC='$(MPICC)' \
+		MPIEXEC='$(MPIEXEC)' $(srcdir)/check/speed/measure $(FIGURES)
+
+.PHONY: mutants speed
