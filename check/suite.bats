@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# The test folders agree with their lists, and the harness's own MPI programs pass.
+
+setup() {
+    unset "${!MPITEST_@}" MPIEXEC V VERBOSE
+    RUNTESTS=${BUILD_TREE:?}/driver/runtests
+    mapfile -t FOLDERS <"${SOURCE_TREE:?}/testlist"
+}
+
+programs_of() {
+    # shellcheck disable=SC2016 # make expands this
+    printf 'programs:\n\t@echo $(noinst_PROGRAMS)\n' |
+        MAKEFLAGS='' make -s -C "$BUILD_TREE/$1" -f Makefile -f - programs | tr -s ' ' '\n' | sort -u
+}
+
+@test "every program is in its folder's testlist, and the reverse" {
+    for folder in "${FOLDERS[@]}"; do
+        cd "$BUILD_TREE/$folder"
+        diff <(programs_of "$folder") <("$RUNTESTS" --list | cut -d ' ' -f 1 | sort -u)
+    done
+}
+
+@test "every source with a main is a program" {
+    for folder in "${FOLDERS[@]}"; do
+        cd "$SOURCE_TREE/$folder"
+        diff <(grep -l '^int main(' ./*.c | sed 's|^\./||; s|\.c$||' | sort) <(programs_of "$folder")
+    done
+}
+
+@test "the lists and the library files draw no warning" {
+    cd "$BUILD_TREE"
+    "$RUNTESTS" --check
+}
+
+@test "every entry says which process counts it is written for" {
+    for folder in "${FOLDERS[@]}"; do
+        [ -z "$(sed '/^#/d; /^$/d; / ranks:/d' "$SOURCE_TREE/$folder/testlist")" ]
+    done
+}
+
+@test "every known defect names a test that exists" {
+    cd "$BUILD_TREE"
+    sed -n 's/^test = //p' "$SOURCE_TREE"/libraries/*.conf | sort -u | xargs -d '\n' "$RUNTESTS" --list
+}
+
+@test "the library does what tests written for MPICH rely on" {
+    cd "$BUILD_TREE/check/compat"
+    "$RUNTESTS" --record "$BATS_TEST_TMPDIR/record"
+}
+
+@test "the models give the values that were worked out for them" {
+    cd "$BUILD_TREE/check/model"
+    "$RUNTESTS" --record "$BATS_TEST_TMPDIR/record"
+}
