@@ -1,3 +1,9 @@
 include $(top_srcdir)/folder.mk
 
-noinst_PROGRAMS = idup_copy
+noinst_PROGRAMS = comm_kinds copy delete failing_callback finalize history idup keys overwrite \
+    predefined reentry store type_kinds
+
+noinst_LTLIBRARIES = libattr.la
+libattr_la_SOURCES = callbacks.c callbacks.h calls.c calls.h model.c model.h subjects.c subjects.h
+libattr_la_LIBADD = $(top_builddir)/util/libmpitest.la
+LDADD += libattr.la

@@ -1,0 +1,133 @@
+/* A communicator call fails when a callback of its own returns an error.
+ *
+ * For windows and datatypes the standard only calls this erroneous, so they are left out. */
+#include "calls.h"
+
+enum { KEYS = 3 };
+
+/* The callbacks of this key fail. */
+static int failing_key, error_code;
+
+static int copy_or_fail(Handle old, int key, void *state, void *in, void **out, int *flag)
+{
+    (void)old, (void)state;
+    *out = in;
+    *flag = 1;
+    return key == failing_key ? error_code : MPI_SUCCESS;
+}
+
+static int delete_or_fail(Handle handle, int key, void *value, void *state)
+{
+    (void)handle, (void)value, (void)state;
+    return key == failing_key ? error_code : MPI_SUCCESS;
+}
+
+static int overwrite(const Calls *calls, MPI_Comm *comm)
+{
+    return calls->set(comm_handle(*comm), failing_key, &error_code);
+}
+
+static int delete_attribute(const Calls *calls, MPI_Comm *comm)
+{
+    return calls->delete (comm_handle(*comm), failing_key);
+}
+
+static int free_comm(const Calls *calls, MPI_Comm *comm)
+{
+    (void)calls;
+    int result = MPI_Comm_free(comm);
+    /* What is left of it is undefined. */
+    *comm = MPI_COMM_NULL;
+    return result;
+}
+
+static int duplicate(const Calls *calls, MPI_Comm *comm)
+{
+    (void)calls;
+    MPI_Comm copy;
+    return MPI_Comm_dup(*comm, &copy);
+}
+
+static int duplicate_with_info(const Calls *calls, MPI_Comm *comm)
+{
+    (void)calls;
+    MPI_Comm copy;
+    return MPI_Comm_dup_with_info(*comm, MPI_INFO_NULL, &copy);
+}
+
+static int idup(const Calls *calls, MPI_Comm *comm)
+{
+    (void)calls;
+    MPI_Comm copy;
+    MPI_Request request;
+    int result = MPI_Comm_idup(*comm, &copy, &request);
+    return result != MPI_SUCCESS ? result : MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+typedef struct {
+    const char *name;
+    int (*call)(const Calls *calls, MPI_Comm *comm);
+    const char *rule;
+    bool required;
+} Failure;
+
+/* On one process, so that a failed call leaves no other waiting. */
+static void provoke(const Failure *failure, const Calls *calls, int position)
+{
+    int keys[KEYS];
+    MPI_Comm comm;
+    MTEST_CALL(MPI_Comm_dup(MPI_COMM_SELF, &comm));
+    for (int i = 0; i < KEYS; i++) {
+        MTEST_CALL(calls->create_key(COPY_SAME, DELETE_OWN, &keys[i], NULL));
+        MTEST_CALL(calls->set(comm_handle(comm), keys[i], keys));
+    }
+
+    failing_key = keys[position];
+    int result = failure->call(calls, &comm);
+    failing_key = MPI_KEYVAL_INVALID;
+    if (result == MPI_SUCCESS && failure->required)
+        MTEST_FAIL(failure->rule, "expected an error, got MPI_SUCCESS");
+    else if (result == MPI_SUCCESS)
+        MTEST_ADVISE(failure->rule, "expected an error, got MPI_SUCCESS");
+
+    if (comm != MPI_COMM_NULL)
+        MTEST_CALL(MPI_Comm_free(&comm));
+    for (int i = 0; i < KEYS; i++)
+        MTEST_CALL(calls->free_key(&keys[i]));
+}
+
+static void sweep(const Failure *failure, const Calls *calls)
+{
+    const int codes[] = {MPI_ERR_OTHER, MPI_ERR_BUFFER, MPI_ERR_KEYVAL};
+    for (size_t i = 0; i < MTEST_COUNT(codes); i++)
+        for (int position = 0; position < KEYS; position++) {
+            error_code = codes[i];
+            MTest_Detail("key %d of %d returns %d", position + 1, KEYS, error_code);
+            provoke(failure, calls, position);
+        }
+}
+
+int main(int argc, char **argv)
+{
+    static const char copy_rule[] = "MPI-5.0 7.7.2: duplication fails if a copy callback does";
+    const Failure failures[] = {
+        {"overwrite", overwrite, "MPI-5.0 7.7.2: setting fails if the delete callback does", true},
+        {"delete", delete_attribute, "MPI-5.0 7.7.2: deleting fails if its callback does", true},
+        {"dup", duplicate, copy_rule, true},
+        {"dup_with_info", duplicate_with_info, copy_rule, true},
+        {"idup", idup, copy_rule, true},
+        /* The same section also gives this call as its example of an erroneous one. */
+        {"free", free_comm, "MPI-5.0 7.7.2: freeing fails if a delete callback does", false},
+    };
+    MTest_Init(&argc, &argv);
+    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
+    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));
+    failing_key = MPI_KEYVAL_INVALID;
+    on_copy = copy_or_fail;
+    on_delete = delete_or_fail;
+    for (size_t i = 0; i < MTEST_COUNT(failures); i++)
+        for (int calls = CURRENT; calls <= MPI_1; calls++)
+            if (MTest_Case("%s: %s calls", failures[i].name, comm_calls[calls].name))
+                sweep(&failures[i], &comm_calls[calls]);
+    return MTest_Done();
+}
