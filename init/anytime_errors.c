@@ -1,0 +1,117 @@
+/* Since MPI 4.0, error codes can be explained and error handlers made at every stage. */
+#include "support/support.h"
+
+static const char rule[] = "MPI-5.0 11.4.1: these error calls are always available";
+
+static const int classes[] = {
+    MPI_SUCCESS,    MPI_ERR_BUFFER, MPI_ERR_COUNT, MPI_ERR_TYPE,     MPI_ERR_TAG,
+    MPI_ERR_COMM,   MPI_ERR_RANK,   MPI_ERR_ARG,   MPI_ERR_TRUNCATE, MPI_ERR_OTHER,
+    MPI_ERR_KEYVAL, MPI_ERR_INFO,   MPI_ERR_WIN,   MPI_ERR_RMA_SYNC, MPI_ERR_IO,
+};
+
+/* Older editions allow the calls only while MPI runs. */
+static bool available(Stage stage, int major, int minor)
+{
+    if (stage == RUNNING || stage == IN_FINALIZE || MTest_Claims(major, minor))
+        return true;
+    MTest_Skip("allowed here only since MPI %d.%d", major, minor);
+    return false;
+}
+
+static void check_classes(Stage stage)
+{
+    if (!available(stage, 4, 0))
+        return;
+    for (size_t i = 0; i < MTEST_COUNT(classes); i++) {
+        int error_class = UNSET;
+        MTEST_CALL(MPI_Error_class(classes[i], &error_class));
+        MTEST_CHECK_INT(error_class, classes[i], rule);
+    }
+}
+
+static void check_strings(Stage stage)
+{
+    if (!available(stage, 4, 0))
+        return;
+    for (size_t i = 0; i < MTEST_COUNT(classes); i++) {
+        int length = UNSET;
+        char *text = MTest_Buffer(MPI_MAX_ERROR_STRING, 1);
+        MTEST_CALL(MPI_Error_string(classes[i], text, &length));
+        check_string_length(text, length, MPI_MAX_ERROR_STRING, rule);
+        MTEST_FREE_BUFFER(text, rule);
+    }
+}
+
+#ifdef HAVE_MPI_SESSION_INIT
+static void never_called(MPI_Session *session, int *code, ...)
+{
+    (void)session;
+    MTEST_FAIL(rule, "expected no call of an unattached handler, got one with code %d", *code);
+}
+
+static void check_handlers(Stage stage)
+{
+    MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+    if (!available(stage, 4, 0))
+        return;
+    MTEST_CALL(MPI_Session_create_errhandler(never_called, &handler));
+    if (!MTEST_CHECK(handler != MPI_ERRHANDLER_NULL, rule))
+        return;
+    MTEST_CHECK(MPI_Errhandler_f2c(MPI_Errhandler_c2f(handler)) == handler, rule);
+    MTEST_CHECK(MPI_Errhandler_f2c(MPI_Errhandler_c2f(MPI_ERRORS_RETURN)) == MPI_ERRORS_RETURN,
+                rule);
+    MTEST_CALL(MPI_Errhandler_free(&handler));
+    MTEST_CHECK(handler == MPI_ERRHANDLER_NULL, rule);
+}
+#else
+static void check_handlers(Stage stage)
+{
+    (void)stage;
+    MTest_Missing("MPI_Session_create_errhandler", 4, 0);
+}
+#endif
+
+static bool has_string(int code, const char *expected)
+{
+    char text[MPI_MAX_ERROR_STRING];
+    int length = UNSET;
+    MTest_Poison(text, sizeof text);
+    return MPI_Error_string(code, text, &length) == MPI_SUCCESS &&
+           length == (int)strlen(expected) && memcmp(text, expected, length + 1) == 0;
+}
+
+static bool added_errors_work(void)
+{
+    int added_class = UNSET, code = UNSET, class_of_code = UNSET;
+    bool works = MPI_Add_error_class(&added_class) == MPI_SUCCESS &&
+                 MPI_Add_error_code(added_class, &code) == MPI_SUCCESS &&
+                 MPI_Add_error_string(code, "out of tea") == MPI_SUCCESS &&
+                 MPI_Error_class(code, &class_of_code) == MPI_SUCCESS &&
+                 class_of_code == added_class && has_string(code, "out of tea");
+#ifdef HAVE_MPI_REMOVE_ERROR_CLASS
+    works = works && MPI_Remove_error_string(code) == MPI_SUCCESS && has_string(code, "") &&
+            MPI_Remove_error_code(code) == MPI_SUCCESS &&
+            MPI_Remove_error_class(added_class) == MPI_SUCCESS;
+#endif
+    return works;
+}
+
+/* Outside the life of MPI this is contested, and so an advisory. */
+static void check_added_errors(Stage stage)
+{
+    if (stage == RUNNING || stage == IN_FINALIZE)
+        MTEST_CHECK(added_errors_work(), "MPI-5.0 9.5.1: an added code has its class and string");
+    else if (available(stage, 4, 1) && !works_in_child(added_errors_work))
+        MTEST_ADVISE(rule, "adding and removing an error class, code and string fails");
+}
+
+int main(int argc, char **argv)
+{
+    static const StageCheck checks[] = {
+        {"MPI_Error_class", check_classes, false},
+        {"MPI_Error_string", check_strings, false},
+        {"session error handler", check_handlers, false},
+        {"added errors", check_added_errors, true},
+    };
+    return run_at_every_stage(argc, argv, checks, MTEST_COUNT(checks));
+}

@@ -1,0 +1,129 @@
+/* Since MPI 4.0, info objects can be made, used and freed at every stage. */
+#include "support/support.h"
+
+#if defined HAVE_MPI_INFO_GET_STRING && defined HAVE_MPI_INFO_CREATE_ENV && MPI_VERSION >= 4
+static const char rule[] = "MPI-5.0 11.4.1: the info calls are always available";
+
+static const struct {
+    const char *key, *value;
+} pairs[] = {{"colour", "green"}, {"k", "a longer value"}, {"shape", "7"}};
+enum { PAIRS = MTEST_COUNT(pairs) };
+
+static MPI_Info filled_info(void)
+{
+    MPI_Info info = MPI_INFO_NULL;
+    MTEST_CALL(MPI_Info_create(&info));
+    MTEST_CALL(MPI_Info_set(info, pairs[0].key, "to be replaced"));
+    for (int i = 0; i < PAIRS; i++)
+        MTEST_CALL(MPI_Info_set(info, pairs[i].key, pairs[i].value));
+    return info;
+}
+
+static void free_info(MPI_Info *info)
+{
+    MTEST_CALL(MPI_Info_free(info));
+    MTEST_CHECK(*info == MPI_INFO_NULL, rule);
+}
+
+static int times_listed(MPI_Info info, int keys, const char *wanted)
+{
+    int times = 0;
+    for (int i = 0; i < keys; i++) {
+        char key[MPI_MAX_INFO_KEY + 1];
+        MTest_Poison(key, sizeof key);
+        MTEST_CALL(MPI_Info_get_nthkey(info, i, key));
+        times += check_terminated(key, sizeof key, rule) && strcmp(key, wanted) == 0;
+    }
+    return times;
+}
+
+/* The object holds the pairs from number `first` on, and no others. */
+static void check_pairs(MPI_Info info, int first)
+{
+    int keys = UNSET;
+    MTEST_CALL(MPI_Info_get_nkeys(info, &keys));
+    if (!MTEST_CHECK_INT(keys, PAIRS - first, rule))
+        return;
+    for (int i = 0; i < PAIRS; i++) {
+        char value[32];
+        int present = i >= first, found = !present, length = sizeof value;
+        MTest_Poison(value, sizeof value);
+        MTEST_CALL(MPI_Info_get_string(info, pairs[i].key, &length, value, &found));
+        MTEST_CHECK_INT(times_listed(info, keys, pairs[i].key), present, rule);
+        if (MTEST_CHECK_INT(!!found, present, rule) && found) {
+            size_t size = strlen(pairs[i].value) + 1;
+            MTEST_CHECK_BYTES(value, pairs[i].value, size, rule);
+            MTEST_CHECK_INT(length, (int)size, rule);
+        }
+    }
+}
+
+static void check_life_cycle(Stage stage)
+{
+    MPI_Info info = filled_info(), copy = MPI_INFO_NULL;
+    (void)stage;
+    check_pairs(info, 0);
+    MTEST_CALL(MPI_Info_dup(info, &copy));
+    MTEST_CALL(MPI_Info_delete(info, pairs[0].key));
+    check_pairs(info, 1);
+    free_info(&info);
+    check_pairs(copy, 0);
+    free_info(&copy);
+}
+
+static void check_conversion(Stage stage)
+{
+    MPI_Info info = filled_info();
+    (void)stage;
+    MTEST_CHECK(MPI_Info_f2c(MPI_Info_c2f(info)) == info, rule);
+    MTEST_CHECK(MPI_Info_f2c(MPI_Info_c2f(MPI_INFO_NULL)) == MPI_INFO_NULL, rule);
+    free_info(&info);
+}
+
+static void check_create_env(Stage stage)
+{
+    char value[MPI_MAX_INFO_VAL + 1];
+    MPI_Info info = MPI_INFO_NULL;
+    (void)stage;
+    MTEST_CALL(MPI_Info_create_env(0, NULL, &info));
+    if (!MTEST_CHECK(info != MPI_INFO_NULL && info != MPI_INFO_ENV, rule))
+        return;
+    MTEST_CHECK(!info_value(info, pairs[0].key, value), rule);
+    MTEST_CALL(MPI_Info_set(info, pairs[0].key, pairs[0].value));
+    info_value(info, pairs[0].key, value);
+    MTEST_CHECK_STR(value, pairs[0].value, rule);
+    free_info(&info);
+}
+
+/* Neither MPI_Init nor MPI_Finalize resets the objects that exist. */
+static void check_survivor(Stage stage)
+{
+    static MPI_Info survivor;
+    static bool made;
+    if (!made)
+        survivor = filled_info();
+    made = true;
+    check_life_cycle(stage);
+    check_pairs(survivor, 0);
+    if (stage == AFTER_FINALIZE)
+        free_info(&survivor);
+}
+
+int main(int argc, char **argv)
+{
+    static const StageCheck checks[] = {
+        {"life cycle", check_life_cycle, false},
+        {"handle conversion", check_conversion, false},
+        {"MPI_Info_create_env", check_create_env, false},
+        {"object of an earlier stage", check_survivor, true},
+    };
+    return run_at_every_stage(argc, argv, checks, MTEST_COUNT(checks));
+}
+#else
+int main(int argc, char **argv)
+{
+    MTest_Init(&argc, &argv);
+    MTest_Missing("MPI_Info_create_env or MPI_Info_get_string before MPI_Init", 4, 0);
+    return MTest_Done();
+}
+#endif

@@ -1,0 +1,73 @@
+/* The tool interface has a life of its own, which may begin before MPI_Init or after MPI_Finalize
+ * and does not count as initializing MPI. With the argument `late` it begins after MPI_Finalize. */
+#include "support/support.h"
+
+static const char rule[] = "MPI-5.0 15.3.4: the tool interface is initialized separately";
+
+static bool start_tools(void)
+{
+    int provided = UNSET;
+    return MPI_T_init_thread(MPI_THREAD_SINGLE, &provided) == MPI_SUCCESS &&
+           provided >= MPI_THREAD_SINGLE && provided <= MPI_THREAD_MULTIPLE;
+}
+
+static bool counts_are_given(void)
+{
+    int controls = UNSET, measures = UNSET, categories = UNSET;
+    return MPI_T_cvar_get_num(&controls) == MPI_SUCCESS && controls >= 0 &&
+           MPI_T_pvar_get_num(&measures) == MPI_SUCCESS && measures >= 0 &&
+           MPI_T_category_get_num(&categories) == MPI_SUCCESS && categories >= 0;
+}
+
+static void check_open_tools(bool initialized, bool finalized)
+{
+    int ignored;
+    MTEST_CHECK(counts_are_given(), rule);
+    /* A further start only counts, so it need not report a level. */
+    MTEST_CALL(MPI_T_init_thread(MPI_THREAD_SINGLE, &ignored));
+    MTEST_CALL(MPI_T_finalize());
+    MTEST_CHECK(counts_are_given(), rule);
+    check_states(initialized, finalized);
+}
+
+static void span_the_life_of_mpi(void)
+{
+    bool selected = MTest_Case("before MPI_Init");
+    MTEST_CHECK(start_tools(), rule);
+    if (selected)
+        check_open_tools(false, false);
+
+    selected = MTest_Case("while MPI runs");
+    MTEST_CALL(MPI_Init(NULL, NULL));
+    if (selected)
+        check_open_tools(true, false);
+
+    selected = MTest_Case("after MPI_Finalize");
+    MTest_Stop();
+    if (selected)
+        check_open_tools(true, true);
+    MTEST_CALL(MPI_T_finalize());
+}
+
+static bool whole_life_works(void)
+{
+    return start_tools() && counts_are_given() && MPI_T_finalize() == MPI_SUCCESS;
+}
+
+/* This is contested, and so an advisory. */
+static void begin_after_mpi(void)
+{
+    MTest_Init(NULL, NULL);
+    MTest_Stop();
+    if (MTest_Case("first use after MPI_Finalize") && !works_in_child(whole_life_works))
+        MTEST_ADVISE(rule, "the tool interface cannot be started after MPI_Finalize");
+}
+
+int main(int argc, char **argv)
+{
+    if (has_argument(argc, argv, "late"))
+        begin_after_mpi();
+    else
+        span_the_life_of_mpi();
+    return MTest_Done();
+}

@@ -1,0 +1,111 @@
+/* The states belong to the World Model: a session neither changes them nor ends with them. */
+#include "support/support.h"
+
+#if defined HAVE_MPI_SESSION_INIT && MPI_VERSION >= 4
+static MPI_Session session;
+static int handler_calls, handler_code;
+
+static void note_error(MPI_Session *source, int *code, ...)
+{
+    MTEST_CHECK(*source == session, "MPI-5.0 9.3.4: a handler receives its session");
+    handler_calls++;
+    handler_code = *code;
+}
+
+static void open_session(void)
+{
+    MPI_Errhandler handler;
+    MTEST_CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session));
+    MTEST_CALL(MPI_Session_create_errhandler(note_error, &handler));
+    MTEST_CALL(MPI_Session_set_errhandler(session, handler));
+    MTEST_CALL(MPI_Errhandler_free(&handler));
+}
+
+static void check_call_errhandler(int code)
+{
+    static const char rule[] = "MPI-5.0 11.4.1: MPI_Session_call_errhandler is always available";
+    handler_calls = 0;
+    MTEST_CALL(MPI_Session_call_errhandler(session, code));
+    MTEST_CHECK_INT(handler_calls, 1, rule);
+    MTEST_CHECK_INT(handler_code, code, rule);
+}
+
+/* That it runs in time is what counts. */
+static void in_callback(void)
+{
+}
+
+static void check_session_communicates(void)
+{
+    MPI_Group group;
+    MPI_Comm comm;
+    MTEST_CALL(MPI_Group_from_session_pset(session, "mpi://WORLD", &group));
+    MTEST_CALL(
+        MPI_Comm_create_from_group(group, "mpitest", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm));
+    check_ring(comm, 100, 1, "MPI-5.0 11.2.2: MPI_Finalize leaves the state of sessions alone");
+    MTEST_CALL(MPI_Comm_free(&comm));
+    MTEST_CALL(MPI_Group_free(&group));
+}
+
+static void session_around_world(void)
+{
+    open_session();
+    if (MTest_Case("states with only a session"))
+        check_states(false, false);
+    if (MTest_Case("session error handler before MPI_Init"))
+        check_call_errhandler(MPI_ERR_ARG);
+
+    bool selected = MTest_Case("MPI_Init with an open session");
+    MTEST_CALL(MPI_Init(NULL, NULL));
+    if (selected)
+        check_states(true, false);
+
+    selected = MTest_Case("finalize callback with an open session");
+    if (selected)
+        at_finalize(in_callback);
+    MTest_Stop();
+    if (selected)
+        check_finalize_action_ran();
+
+    if (MTest_Case("states after MPI_Finalize with an open session"))
+        check_states(true, true);
+    if (MTest_Case("session error handler after MPI_Finalize"))
+        check_call_errhandler(MPI_ERR_OTHER);
+    if (MTest_Case("session communicates after MPI_Finalize"))
+        check_session_communicates();
+    MTest_Case("MPI_Session_finalize");
+    MTEST_CALL(MPI_Session_finalize(&session));
+    check_states(true, true);
+}
+
+static void session_within_world(void)
+{
+    int provided = UNSET, level = UNSET;
+    MTest_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    if (!MTest_Case("session within the World Model"))
+        return;
+    open_session();
+    MTEST_CALL(MPI_Query_thread(&level));
+    MTEST_CHECK_INT(level, provided, "MPI-5.0 11.2.1: a session leaves MPI_Query_thread alone");
+    CHECK_FLAG(MPI_Is_thread_main, true, "MPI-5.0 11.2.1: a session leaves the main thread alone");
+    MTEST_CALL(MPI_Session_finalize(&session));
+    check_states(true, false);
+    check_ring(MPI_COMM_WORLD, 100, 1, "MPI-5.0 11.3.1: finalizing a session ends only that one");
+}
+
+int main(int argc, char **argv)
+{
+    if (has_argument(argc, argv, "within"))
+        session_within_world();
+    else
+        session_around_world();
+    return MTest_Done();
+}
+#else
+int main(int argc, char **argv)
+{
+    MTest_Init(&argc, &argv);
+    MTest_Missing("MPI_Session_init", 4, 0);
+    return MTest_Done();
+}
+#endif
