@@ -157,16 +157,13 @@ static void last_used_code(void)
 static void constant(void)
 {
     static const char rule[] = "MPI-5.0 9.1.2: the predefined attributes do not change";
-#define NAMED(key)                                                                                 \
-    {                                                                                              \
-#key, key, 0, NULL                                                                         \
-    }
+#define NAMED(constant) .name = #constant, .key = (constant)
     struct {
         const char *name;
         int key, value;
         const int *address;
-    } seen[] = {NAMED(MPI_TAG_UB),          NAMED(MPI_HOST),          NAMED(MPI_IO),
-                NAMED(MPI_WTIME_IS_GLOBAL), NAMED(MPI_UNIVERSE_SIZE), NAMED(MPI_APPNUM)};
+    } seen[] = {{NAMED(MPI_TAG_UB)},          {NAMED(MPI_HOST)},          {NAMED(MPI_IO)},
+                {NAMED(MPI_WTIME_IS_GLOBAL)}, {NAMED(MPI_UNIVERSE_SIZE)}, {NAMED(MPI_APPNUM)}};
     for (size_t i = 0; i < MTEST_COUNT(seen); i++) {
         seen[i].address = address_of(MPI_COMM_WORLD, seen[i].key);
         seen[i].value = seen[i].address ? *seen[i].address : ABSENT;
