@@ -171,6 +171,14 @@ bool attempt_absorb(Attempt *attempt, const Ending *ending, const Output *output
         free(verdict.reason);
         verdict = (Verdict){foreseen ? STATUS_PASS : verdict.status, reason};
     }
+    /* A known crash does not explain errors that the program had counted. */
+    if (foreseen && output->found_errors) {
+        foreseen = false;
+        verdict.status = STATUS_FAIL;
+    }
+    if (status_is_misbehaviour(verdict.status))
+        attempt->outcomes |=
+            outcome_of(verdict.status) | (output->found_errors ? OUTCOME_WRONG : 0);
     bool more = died && !current->is_ending && current->number >= attempt->first_case &&
                 attempt->entry->rule == RULE_DEFAULT;
     bool given_up = attempt->hangs >= MAX_HANGS || (attempt->first_failure_only && !foreseen);
@@ -231,11 +239,25 @@ static bool is_stale(const Attempt *attempt, const Defect *defect)
     return passed && !defect->intermittent && !attempt->some_cases_only;
 }
 
+/* The status is only the worst of what happened, and defects of the whole entry must name it all.
+ */
+static const Defect *find_whole_defect(const Attempt *attempt)
+{
+    unsigned seen = attempt->outcomes;
+    for (size_t i = 0; i < attempt->cases.count; i++)
+        if (is_unforeseen(attempt, attempt->cases.items[i]))
+            seen |= attempt->cases.items[i]->outcome;
+    for (unsigned bit = OUTCOME_HANG; bit; bit >>= 1)
+        if ((seen & bit) && !find_defect(attempt, NULL, (Outcome)bit))
+            return NULL;
+    return find_defect(attempt, NULL, outcome_of(attempt->status));
+}
+
 static void apply_marks(const Attempt *attempt, json_t *result, json_t *known)
 {
     const char *ticket = attempt->entry->xfail;
     if (status_is_misbehaviour(attempt->status)) {
-        const Defect *whole = find_defect(attempt, NULL, outcome_of(attempt->status));
+        const Defect *whole = find_whole_defect(attempt);
         if (whole)
             add_known(known, whole, NULL, outcome_of(attempt->status));
         if (whole || ticket)

@@ -16,6 +16,7 @@ typedef struct {
     size_t defect_count;
     Cases cases;
     int first_case, launches, hangs;
+    unsigned outcomes; /* of the launches, where no known case explains them */
     Status status;
     char *reason, *hang_report;
     Ending ending; /* of the launch that decided the status */
