@@ -2,6 +2,7 @@
 
 #include "path.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <strings.h>
@@ -15,6 +16,11 @@ static const struct {
      "harmless crash timeout launch-error"},
     {"defect", "versions test outcome rule what passes", "case ranks intermittent"},
 };
+
+/* Any other key may be repeated. */
+static const char single_keys[] =
+    "name launcher versions preload-yield ranks-per-core outcome ranks "
+    "intermittent rule what passes";
 
 const char *outcome_name(Outcome outcome)
 {
@@ -44,11 +50,22 @@ static bool is_yes(const char *value)
     return strcasecmp(value, "yes") == 0;
 }
 
+/* "issue #12" holds none. */
+static bool holds_comment(const char *value)
+{
+    for (const char *c = value; (c = strchr(c, '#')); c++)
+        if (c > value && isblank((unsigned char)c[-1]) && !isdigit((unsigned char)c[1]))
+            return true;
+    return false;
+}
+
 /* Returns null, or what the value should have been. */
 static const char *check_value(const char *key, const char *value)
 {
     Range range;
     long long number;
+    if (holds_comment(value))
+        return "a comment on a line of its own";
     if (same(key, "outcome"))
         return parse_outcomes(value) ? NULL : "some of wrong, crash and hang";
     if (same(key, "ranks"))
@@ -73,21 +90,30 @@ static void check_section(const Section *section, Problems *problems)
         problem_error(problems, section->place, "expected [library], [launch] or [defect]");
         return;
     }
-    List keys = {0};
+    List keys = {0}, single = {0}, seen = {0};
+    list_split(&single, single_keys, " ");
     list_split(&keys, schema[kind].required, " ");
     for (size_t i = 0; i < keys.count; i++)
         if (!section_value(section, keys.items[i], NULL))
             problem_error(problems, section->place, "[%s] lacks the key %s", section->name,
                           keys.items[i]);
     list_split(&keys, schema[kind].optional, " ");
-    for (const Setting *s = section->settings; s < section->settings + section->count; s++) {
+    for (size_t i = 0; i < section->count; i++) {
+        const Setting *s = &section->settings[i];
         const char *wanted = check_value(s->key, s->value);
         if (!list_has(&keys, s->key))
             problem_error(problems, s->place, "[%s] has no key %s", section->name, s->key);
         else if (wanted)
             problem_error(problems, s->place, "%s = %s: expected %s", s->key, s->value, wanted);
+        else if (list_has(&seen, s->key))
+            problem_error(problems, s->place, "%s is given twice in the [%s] of line %d", s->key,
+                          section->name, section->place.line);
+        else if (list_has(&single, s->key))
+            list_add(&seen, s->key);
     }
     list_free(&keys);
+    list_free(&single);
+    list_free(&seen);
 }
 
 void catalogue_check(const Catalogue *catalogue, Problems *problems)
