@@ -46,16 +46,21 @@ void choose_np(const Options *options, Entry *entry)
     entry->np = (int)options->max_np;
 }
 
-/* Lines that differ only in their count come to the same launch under -np. */
+/* Lines that differ only in their count come to the same launch under -np. One that may be skipped,
+ * or is judged otherwise, cannot stand in for another. */
 static bool repeats_launch(json_t *seen, const Entry *entry)
 {
     char *args = list_join(&entry->args, "\n"), *env = list_join(&entry->env, "\n");
     char *flags = list_join(&entry->launcher_args, "\n");
-    char *key = format("%s/%s %d\t%s\t%s\t%s", entry->folder->name, entry->name, entry->np, args,
-                       env, flags);
+    char *gpus = list_join(&entry->gpus, ",");
+    char *key = format("%s/%s %d\t%s\t%s\t%s\t%s %d %d %d %d %d %g", entry->folder->name,
+                       entry->name, entry->np, args, env, flags, gpus, entry->rule,
+                       entry->exit_status, entry->xfail != NULL, entry->beyond_standard,
+                       entry->least_edition, entry->memory_gb);
     bool repeats = json_object_get(seen, key) != NULL;
     json_object_set_new_nocheck(seen, key, json_true());
     free(key);
+    free(gpus);
     free(flags);
     free(env);
     free(args);
@@ -90,6 +95,9 @@ bool select_entries(Setup *setup)
         if (!matched[i])
             all_matched =
                 complain("no entry matches %s; --list shows them all", options->patterns.items[i]);
+    if (options->only_id && setup->count == 0)
+        all_matched =
+            complain("no selected entry has the id %s; --list shows them all", options->only_id);
     json_decref(seen);
     free(matched);
     return all_matched;
