@@ -38,6 +38,8 @@ static const char *translate_set(const char *in, Text *out)
             break;
         else if (*in == ']')
             bracket = true;
+        else if (escaped && *in == '^')
+            text_put(&members, "[.^.]");
         else if (escaped && *in == '-')
             dash = true;
         else
