@@ -41,6 +41,8 @@ AC_CONFIG_FILES([
     faults/Makefile
     check/Makefile
     check/compat/Makefile
+    check/fuzz/Makefile
+    check/unit/Makefile
 ])
 AS_IF([test "`cd "$srcdir" && pwd -P`" != "`pwd -P`"], [AC_CONFIG_LINKS([runtests:runtests])])
 AC_OUTPUT
