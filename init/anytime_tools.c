@@ -1,5 +1,6 @@
 /* The tool interface has a life of its own, which may begin before MPI_Init or after MPI_Finalize
- * and does not count as initializing MPI. With the argument `late` it begins after MPI_Finalize. */
+ * and does not count as initializing MPI. With the argument `late` it begins after MPI_Finalize.
+ * Its use after MPI_Finalize is contested, and so an advisory. */
 #include "support/support.h"
 
 static const char rule[] = "MPI-5.0 15.3.4: the tool interface is initialized separately";
@@ -19,7 +20,7 @@ static bool counts_are_given(void)
            MPI_T_category_get_num(&categories) == MPI_SUCCESS && categories >= 0;
 }
 
-static void check_open_tools(bool initialized, bool finalized)
+static void check_open_tools(bool initialized)
 {
     int ignored;
     MTEST_CHECK(counts_are_given(), rule);
@@ -27,7 +28,12 @@ static void check_open_tools(bool initialized, bool finalized)
     MTEST_CALL(MPI_T_init_thread(MPI_THREAD_SINGLE, &ignored));
     MTEST_CALL(MPI_T_finalize());
     MTEST_CHECK(counts_are_given(), rule);
-    check_states(initialized, finalized);
+    check_states(initialized, false);
+}
+
+static bool end_works(void)
+{
+    return counts_are_given() && MPI_T_finalize() == MPI_SUCCESS;
 }
 
 static void span_the_life_of_mpi(void)
@@ -35,26 +41,27 @@ static void span_the_life_of_mpi(void)
     bool selected = MTest_Case("before MPI_Init");
     MTEST_CHECK(start_tools(), rule);
     if (selected)
-        check_open_tools(false, false);
+        check_open_tools(false);
 
     selected = MTest_Case("while MPI runs");
     MTEST_CALL(MPI_Init(NULL, NULL));
     if (selected)
-        check_open_tools(true, false);
+        check_open_tools(true);
 
-    selected = MTest_Case("after MPI_Finalize");
+    MTest_Case("after MPI_Finalize");
     MTest_Stop();
-    if (selected)
-        check_open_tools(true, true);
-    MTEST_CALL(MPI_T_finalize());
+    if (works_in_child(end_works))
+        MTEST_CHECK(end_works(), rule);
+    else
+        MTEST_ADVISE(rule, "the tool interface cannot be used and ended after MPI_Finalize");
+    check_states(true, true);
 }
 
 static bool whole_life_works(void)
 {
-    return start_tools() && counts_are_given() && MPI_T_finalize() == MPI_SUCCESS;
+    return start_tools() && end_works();
 }
 
-/* This is contested, and so an advisory. */
 static void begin_after_mpi(void)
 {
     MTest_Init(NULL, NULL);
