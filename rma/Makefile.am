@@ -1,9 +1,12 @@
 include $(top_srcdir)/folder.mk
 
 noinst_LTLIBRARIES = libfixture.la
-libfixture_la_SOURCES = epoch.c fixture.c fixture.h
-LDADD = libfixture.la $(top_builddir)/util/libmpitest.la -lm
+libfixture_la_SOURCES = call.c call.h epoch.c exchange.c exchange.h fixture.c fixture.h pattern.c
+# The fixture needs the test library after it.
+LDADD += libfixture.la $(top_builddir)/util/libmpitest.la
 
-noinst_PROGRAMS =
+noinst_PROGRAMS = addresses alloc_mem atomicity attach attributes bases communicators completion \
+	degenerate displacements fence hints large_window life_cycle locks names ordering post_start \
+	requests roomy shared sizes synchronizations
 
 include $(srcdir)/generated.mk

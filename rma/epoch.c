@@ -1,7 +1,28 @@
 /* Epochs under each kind of synchronization. They are correct in both memory models. */
 #include "fixture.h"
 
-enum { TURN_TAG = 32001 };
+#include <time.h>
+
+enum { NOTIFY_TAG = 32001, UNUSED_TAG };
+
+void linger(void)
+{
+    for (int i = 0, found; i < 8; i++) {
+        MTEST_CALL(
+            MPI_Iprobe(MPI_ANY_SOURCE, UNUSED_TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE));
+        nanosleep(&(struct timespec){.tv_nsec = 150000}, NULL);
+    }
+}
+
+void notify(const Window *w, int rank)
+{
+    MTEST_CALL(MPI_Send(NULL, 0, MPI_BYTE, rank, NOTIFY_TAG, w->comm));
+}
+
+void await(const Window *w, int rank)
+{
+    MTEST_CALL(MPI_Recv(NULL, 0, MPI_BYTE, rank, NOTIFY_TAG, w->comm, MPI_STATUS_IGNORE));
+}
 
 const char *sync_name(SyncKind sync)
 {
@@ -107,8 +128,7 @@ void epoch_open(Window *w, SyncKind sync)
         /* Locks may be taken late and in any order, so ranks that all wanted them could deadlock.
          */
         if (w->rank > 0)
-            MTEST_CALL(
-                MPI_Recv(NULL, 0, MPI_BYTE, w->rank - 1, TURN_TAG, w->comm, MPI_STATUS_IGNORE));
+            await(w, w->rank - 1);
         lock_each(w, MPI_LOCK_EXCLUSIVE, 0);
         break;
     default:
@@ -138,7 +158,7 @@ void epoch_complete(Window *w)
     case SYNC_LOCK_NOCHECK:
         for_each_target(w, MPI_Win_unlock);
         if (w->sync == SYNC_LOCK_EXCLUSIVE && w->rank + 1 < w->ranks)
-            MTEST_CALL(MPI_Send(NULL, 0, MPI_BYTE, w->rank + 1, TURN_TAG, w->comm));
+            notify(w, w->rank + 1);
         break;
     case SYNC_FLUSH:
         for_each_target(w, MPI_Win_flush);

@@ -45,6 +45,20 @@ typedef enum {
 } SyncKind;
 
 typedef struct {
+    WindowKind kind;
+    MPI_Comm comm;
+    size_t size;
+    int unit;
+    MPI_Info info;
+    /* Calls the constructor's large-count form. */
+    bool large;
+    /* Memory that the test supplies starts this far past a 64-byte boundary. */
+    size_t offset;
+    /* Memory that the library allocates has just `size` bytes, and so no guard. */
+    bool exact;
+} WindowPlan;
+
+typedef struct {
     MPI_Win win;
     MPI_Comm comm;
     int rank, ranks;
@@ -52,10 +66,14 @@ typedef struct {
      * on a 64-byte boundary unless the library allocated it. */
     unsigned char *memory;
     size_t size;
+    WindowKind kind;
+    /* What the memory was cut from, unless the library allocated it with the window. */
+    void *block;
+    /* Counts the uses of the window, so that each can have data of its own. */
+    int round;
 
     /* The rest is the fixture's own. */
-    WindowKind kind;
-    void *block;
+    bool guarded;
     struct WindowPart {
         MPI_Aint start, unit;
     } * parts;
@@ -72,14 +90,28 @@ bool sync_is_passive(SyncKind sync);
 bool window_make(Window *w, WindowKind kind, MPI_Comm comm, size_t size, int unit);
 bool window_make_with_info(Window *w, WindowKind kind, MPI_Comm comm, size_t size, int unit,
                            MPI_Info info);
+bool window_make_planned(Window *w, const WindowPlan *plan);
 /* Checks the guards a last time. */
 void window_free(Window *w);
+/* Instead of window_free, after the test has called MPI_Win_free itself. */
+void window_release(Window *w);
+
+/* One byte per unit, no hints, and all of MPI_COMM_WORLD. */
+WindowPlan window_plan(WindowKind kind, size_t size);
+
+/* The same for each constructor: the four kinds, then the three large-count forms. The size is 0.
+ */
+enum { WINDOW_CONSTRUCTORS = WINDOW_KINDS + 3 };
+WindowPlan window_constructor_plan(int constructor);
+const char *window_constructor_name(int constructor);
 
 /* For tests that call a constructor themselves: as window_make, but it makes nothing. */
 bool window_kind_available(WindowKind kind, MPI_Comm comm);
 
 /* The target displacement of byte `offset` of a rank's part, a multiple of that rank's unit. */
 MPI_Aint window_disp(const Window *w, int target, size_t offset);
+
+bool window_is_unified(const Window *w);
 
 /* Not collective. Call it between epochs. */
 void window_check_guards(const Window *w);
@@ -97,5 +129,20 @@ void epoch_close(Window *w);
  * all ranks' stores visible to RMA calls; the second makes completed RMA calls visible to loads. */
 void window_publish(Window *w);
 void window_refresh(Window *w);
+
+/* Runs each check on each kind of window, as the case "KIND, NAME". */
+typedef struct {
+    const char *name;
+    void (*run)(WindowKind kind);
+} WindowCheck;
+void window_run_checks(const WindowCheck *checks, size_t count);
+
+/* Lets a few milliseconds pass while MPI makes progress, so that an operation that a faulty library
+ * starts too early has time to land. No correct outcome depends on it. */
+void linger(void);
+
+/* An empty message, for ordering two ranks of the window. */
+void notify(const Window *w, int rank);
+void await(const Window *w, int rank);
 
 #endif

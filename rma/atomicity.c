@@ -1,0 +1,194 @@
+/* All ranks update the same elements at once. No update is lost, repeated or seen in part. */
+#include "call.h"
+#include "fixture.h"
+
+static const char rule[] = "MPI-5.0 12.7.1: concurrent accumulates act as if in some serial order";
+
+/* Two ranks run side by side on most machines; more may have to take turns at every step. */
+static int rounds(void)
+{
+    return MTest_Size() <= 2 ? 600 : 24;
+}
+
+static bool make_zeroed(Window *w, WindowKind kind, size_t size)
+{
+    if (!window_make(w, kind, MPI_COMM_WORLD, size, 1))
+        return false;
+    memset(w->memory, 0, size);
+    return true;
+}
+
+/* The next of the atomic calls with this effect, other than compare-and-swap. */
+static const Call *next_call(int *cursor, Effect effect, bool must_fetch)
+{
+    for (;;) {
+        const Call *call = calls_one(calls_all(true), (*cursor)++).first;
+        if (call_is_atomic(call) && call->verb != VERB_COMPARE_AND_SWAP && call->effect == effect &&
+            (call_fetches(call) || !must_fetch))
+            return call;
+    }
+}
+
+static void issue_and_flush(const Window *w, const Call *call, const Arguments *a)
+{
+    MPI_Request request = call_issue(call, a, w->win);
+    MTEST_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    MTEST_CALL(MPI_Win_flush(a->target, w->win));
+}
+
+/* Closes the epoch. Every value from 0 to the number of rounds of all ranks must have been fetched
+ * exactly once, except the one that is left in the target's window. */
+static void check_each_once(Window *w, int target, const int *fetched)
+{
+    int total = rounds() * w->ranks;
+    int *all = MTest_Zeroed(total + 1, sizeof *all),
+        *times = MTest_Zeroed(total + 1, sizeof *times);
+    epoch_close(w);
+    MTEST_CALL(MPI_Gather(fetched, rounds(), MPI_INT, all, rounds(), MPI_INT, target, w->comm));
+    all[total] = *(int *)w->memory;
+    for (int i = 0; w->rank == target && i <= total; i++)
+        if (MTEST_CHECK_RANGE(all[i], 0, total, rule) && ++times[all[i]] == 2)
+            MTEST_FAIL(rule, "expected the value %d once, got it twice", all[i]);
+    free(all);
+    free(times);
+}
+
+/* Draws numbers from a counter, or swaps tokens with a cell. One pass per call, and a last one in
+ * which the calls compete with each other. */
+static void compete(WindowKind kind, Effect effect)
+{
+    int *fetched = MTest_Zeroed(rounds(), sizeof *fetched), cursor = 0, pass = 0;
+    const Call *first = next_call(&cursor, effect, true), *call = first;
+    Window w;
+    for (bool mixed = false; make_zeroed(&w, kind, sizeof(int)); pass++) {
+        int target = pass % w.ranks, own_cursor = 7 * w.rank;
+        MTest_Detail("%s", mixed ? "all calls mixed" : call->name);
+        epoch_open(&w, SYNC_LOCK_ALL);
+        for (int i = 0; i < rounds(); i++) {
+            int operand = effect == EFFECT_COMBINE ? 1 : 1 + w.rank * rounds() + i;
+            Arguments a = call_arguments(1, MPI_INT, target, window_disp(&w, target, 0));
+            a.origin = &operand;
+            a.result = &fetched[i];
+            issue_and_flush(&w, mixed ? next_call(&own_cursor, effect, true) : call, &a);
+        }
+        check_each_once(&w, target, fetched);
+        window_free(&w);
+        if (mixed)
+            break;
+        call = next_call(&cursor, effect, true);
+        mixed = call == first;
+    }
+    free(fetched);
+}
+
+static void check_tickets(WindowKind kind)
+{
+    compete(kind, EFFECT_COMBINE);
+}
+
+static void check_swaps(WindowKind kind)
+{
+    compete(kind, EFFECT_REPLACE);
+}
+
+/* Counts by compare-and-swap: only one rank can win each number. */
+static void check_compare_and_swap(WindowKind kind)
+{
+    Window w;
+    if (!make_zeroed(&w, kind, sizeof(int)))
+        return;
+    int *won = MTest_Zeroed(rounds(), sizeof *won), target = w.ranks - 1, guess = 0;
+    epoch_open(&w, SYNC_LOCK_ALL);
+    /* Each miss is owed to another rank's win, which bounds the attempts. */
+    for (int wins = 0, attempts = 0; wins < rounds() && attempts < rounds() * w.ranks; attempts++) {
+        int raised = guess + 1, seen = -1;
+        MTEST_CALL(MPI_Compare_and_swap(&raised, &guess, &seen, MPI_INT, target,
+                                        window_disp(&w, target, 0), w.win));
+        MTEST_CALL(MPI_Win_flush(target, w.win));
+        if (seen == guess)
+            won[wins++] = seen;
+        guess = seen == guess ? raised : seen;
+    }
+    check_each_once(&w, target, won);
+    window_free(&w);
+    free(won);
+}
+
+/* Long and short sums meet in the same elements. */
+static void sum_arrays(WindowKind kind, SyncKind sync)
+{
+    enum { LENGTH = 1500 };
+    static double terms[LENGTH], results[LENGTH], expected[LENGTH];
+    const int lengths[] = {LENGTH, 1, 40};
+    Window w;
+    if (!make_zeroed(&w, kind, sizeof terms))
+        return;
+    MTest_Detail("%s", sync_name(sync));
+    for (int i = 0; i < LENGTH; i++) {
+        terms[i] = (i + 1) * (w.rank + 1.0);
+        expected[i] = 0;
+    }
+    epoch_open(&w, sync);
+    for (int round = 0, cursor = 0; round < rounds() / 2; round++) {
+        const Call *call = sync_is_passive(sync) ? next_call(&cursor, EFFECT_COMBINE, false)
+                                                 : calls_plain(VERB_ACCUMULATE).first;
+        int length = call_is_scalar(call) ? 1 : lengths[round / 2 % MTEST_COUNT(lengths)];
+        Arguments a = call_arguments(length, MPI_DOUBLE, 0, window_disp(&w, 0, 0));
+        a.origin = terms;
+        a.result = results;
+        if (sync_is_passive(sync))
+            issue_and_flush(&w, call, &a);
+        else
+            call_issue(call, &a, w.win);
+        for (int i = 0; i < length; i++)
+            expected[i] += (i + 1) * (w.ranks + 1.0) * w.ranks / 2;
+    }
+    epoch_close(&w);
+    for (int i = 0; w.rank == 0 && i < LENGTH; i++)
+        MTEST_CHECK_DOUBLE(((double *)w.memory)[i], expected[i], rule);
+    window_free(&w);
+}
+
+static void check_sums(WindowKind kind)
+{
+    sum_arrays(kind, SYNC_FENCE);
+    sum_arrays(kind, SYNC_POST_WAIT);
+    sum_arrays(kind, SYNC_LOCK_SHARED);
+}
+
+/* Writers store words whose bytes are all alike, so a reader can tell a torn one. */
+static void check_whole_elements(WindowKind kind)
+{
+    enum { LENGTH = 64 };
+    uint64_t words[LENGTH], seen[LENGTH];
+    Window w;
+    if (!make_zeroed(&w, kind, sizeof words))
+        return;
+    epoch_open(&w, SYNC_LOCK_ALL);
+    for (int round = 0, cursor = 0; round < rounds(); round++) {
+        Effect effect = (round + w.rank) % 2 ? EFFECT_KEEP : EFFECT_REPLACE;
+        const Call *call = next_call(&cursor, effect, false);
+        Arguments a = call_arguments(LENGTH, MPI_UINT64_T, 0, window_disp(&w, 0, 0));
+        memset(words, round + 16 * w.rank, sizeof words);
+        memset(seen, 0, sizeof seen);
+        a.origin = words;
+        a.result = seen;
+        issue_and_flush(&w, call, &a);
+        for (int i = 0; i < LENGTH; i++)
+            MTEST_CHECK_UINT(seen[i], (seen[i] & 0xFF) * 0x0101010101010101U, rule);
+    }
+    epoch_close(&w);
+    window_free(&w);
+}
+
+int main(int argc, char **argv)
+{
+    const WindowCheck checks[] = {{"tickets", check_tickets},
+                                  {"swaps", check_swaps},
+                                  {"compare and swap", check_compare_and_swap},
+                                  {"sums of arrays", check_sums},
+                                  {"whole elements", check_whole_elements}};
+    MTest_Init(&argc, &argv);
+    window_run_checks(checks, MTEST_COUNT(checks));
+    return MTest_Done();
+}

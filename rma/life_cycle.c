@@ -1,0 +1,160 @@
+/* Windows live and die on their own: apart from each other, from their communicator and from the
+ * objects that their calls were given. */
+#include "exchange.h"
+
+/* Each window gets different data, all epochs are open at once, and the windows go out of order. */
+static void check_side_by_side(WindowKind kind)
+{
+    enum { WINDOWS = 7 };
+    const SyncKind syncs[] = {SYNC_FENCE, SYNC_LOCK_ALL, SYNC_POST_WAIT};
+    Window w[WINDOWS];
+    Exchange x[WINDOWS];
+    for (int i = 0; i < WINDOWS; i++) {
+        x[i] = (Exchange){.calls = calls_all(false), .count = 2, .pattern = pattern_ring};
+        x[i].rule = "MPI-5.0 12.5: epochs on different windows may overlap";
+        if (!window_make(&w[i], kind, MPI_COMM_WORLD, exchange_size(&x[i], MTest_Size()), 1))
+            return;
+        w[i].round = i;
+        exchange_prepare(&x[i], &w[i]);
+    }
+    for (int i = 0; i < WINDOWS; i++)
+        epoch_open(&w[i], syncs[i % MTEST_COUNT(syncs)]);
+    for (int i = 0; i < WINDOWS; i++)
+        exchange_issue(&x[i]);
+    for (int turn = 0; turn < WINDOWS; turn++) {
+        int i = (3 * turn + 2) % WINDOWS;
+        MTest_Detail("window %d", i);
+        epoch_close(&w[i]);
+        exchange_check_origin(&x[i]);
+        exchange_finish(&x[i]);
+        window_free(&w[i]);
+    }
+}
+
+static void check_one_after_another(WindowKind kind)
+{
+    for (int i = 0; i < 20; i++) {
+        Exchange x = {.calls = calls_one(calls_all(false), i), .count = 1 + i % 5 * 300};
+        MTest_Detail("window %d", i);
+        exchange_run_fresh(&x, kind, i % 2 ? SYNC_FENCE : SYNC_LOCK_SHARED);
+    }
+}
+
+/* The target goes straight to MPI_Win_free, and the origin has yet to lock it. */
+static void check_free_waits(WindowKind kind)
+{
+    const char *rule = "MPI-5.0 12.2.5: MPI_Win_free waits for passive accesses to the window";
+    for (int target = 0; target < 2; target++) {
+        Window w;
+        if (!window_make(&w, kind, MPI_COMM_WORLD, 2 * sizeof(int), 1))
+            return;
+        int *cells = (int *)w.memory, origin = target == 0 ? w.ranks - 1 : 0, sent = 7, got = 0;
+        int owner = target == 0 ? 0 : w.ranks - 1;
+        cells[0] = 5;
+        window_publish(&w);
+        if (w.rank == origin) {
+            linger();
+            MTEST_CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, owner, 0, w.win));
+            MTEST_CALL(
+                MPI_Get(&got, 1, MPI_INT, owner, window_disp(&w, owner, 0), 1, MPI_INT, w.win));
+            MTEST_CALL(MPI_Put(&sent, 1, MPI_INT, owner, window_disp(&w, owner, sizeof(int)), 1,
+                               MPI_INT, w.win));
+            MTEST_CALL(MPI_Win_unlock(owner, w.win));
+            MTEST_CHECK_INT(got, 5, rule);
+        }
+        bool outlives_window = w.block && window_is_unified(&w);
+        MTEST_CALL(MPI_Win_free(&w.win));
+        if (w.rank == owner && outlives_window) {
+            MTEST_CHECK_INT(cells[0], 5, "MPI-5.0 12.2.5: the user's memory outlives its window");
+            MTEST_CHECK_INT(cells[1], sent, rule);
+        }
+        window_release(&w);
+    }
+}
+
+/* The window's own messages must not match the user's, nor take the user's away. */
+static void check_messages_apart(WindowKind kind)
+{
+    const char *rule = "MPI-5.0 12.5.2: a window's traffic is hidden from its communicator";
+    Exchange x = {.calls = calls_all(false), .count = 2};
+    int rank = MTest_Rank(), next = (rank + 1) % MTest_Size(), received = -1, arrived = 0;
+    MPI_Request request;
+    MPI_Comm comm;
+    Window w;
+    MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
+    MTEST_CALL(MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &request));
+    if (window_make(&w, kind, comm, exchange_size(&x, MTest_Size()), 1)) {
+        exchange_run(&x, &w, SYNC_POST_WAIT);
+        exchange_run(&x, &w, SYNC_FENCE);
+        exchange_run(&x, &w, SYNC_LOCK_SHARED);
+        window_free(&w);
+    }
+    MTEST_CALL(MPI_Request_get_status(request, &arrived, MPI_STATUS_IGNORE));
+    MTEST_CALL(MPI_Barrier(comm));
+    MTEST_CALL(MPI_Send(&next, 1, MPI_INT, next, 0, comm));
+    MTEST_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    MTEST_CHECK(!arrived, rule);
+    MTEST_CHECK_INT(received, rank, rule);
+    MTEST_CALL(MPI_Comm_free(&comm));
+}
+
+static void check_communicator_freed(WindowKind kind)
+{
+    Exchange x = {.calls = calls_all(false), .count = 2};
+    MPI_Comm comm, successor;
+    Window w;
+    x.rule = "MPI-5.0 2.5.1: freeing a handle leaves the object to those that still use it";
+    MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
+    bool made = window_make(&w, kind, comm, exchange_size(&x, MTest_Size()), 1);
+    MTEST_CALL(MPI_Comm_free(&comm));
+    if (!made)
+        return;
+    /* Likely to get the handle and the context that were just given up. */
+    MTEST_CALL(MPI_Comm_split(MPI_COMM_WORLD, 0, -MTest_Rank(), &successor));
+    w.comm = MPI_COMM_WORLD;
+    exchange_run(&x, &w, SYNC_FENCE);
+    exchange_run(&x, &w, SYNC_POST_WAIT);
+    exchange_run(&x, &w, SYNC_LOCK_ALL);
+    window_free(&w);
+    MTEST_CALL(MPI_Comm_free(&successor));
+}
+
+/* Two windows over the same memory, with bases 64 bytes apart, used one after the other. */
+static void check_overlapping(void)
+{
+    enum { SHIFT = 64 };
+    const char *rule = "MPI-5.0 12.7: fences carry an update from one window to an overlapping one";
+    unsigned char sent[SHIFT], got[SHIFT];
+    MPI_Win inner;
+    Window w;
+    if (!window_make(&w, WINDOW_CREATE, MPI_COMM_WORLD, 2 * SHIFT, 1))
+        return;
+    int next = (w.rank + 1) % w.ranks;
+    MTEST_CALL(MPI_Win_create(w.memory + SHIFT, SHIFT, 1, MPI_INFO_NULL, w.comm, &inner));
+    MTest_Fill(sent, SHIFT, w.rank, 0);
+    MTest_Poison(got, SHIFT);
+    epoch_open(&w, SYNC_FENCE);
+    MTEST_CALL(MPI_Put(sent, SHIFT, MPI_BYTE, next, SHIFT, SHIFT, MPI_BYTE, w.win));
+    epoch_close(&w);
+    MTEST_CALL(MPI_Win_fence(0, inner));
+    MTEST_CALL(MPI_Get(got, SHIFT, MPI_BYTE, next, 0, SHIFT, MPI_BYTE, inner));
+    MTEST_CALL(MPI_Win_fence(0, inner));
+    MTEST_CHECK_FILLED(got, SHIFT, w.rank, 0, rule);
+    MTEST_CHECK_POISON(w.memory, SHIFT, rule);
+    MTEST_CALL(MPI_Win_free(&inner));
+    window_free(&w);
+}
+
+int main(int argc, char **argv)
+{
+    const WindowCheck checks[] = {{"side by side", check_side_by_side},
+                                  {"one after another", check_one_after_another},
+                                  {"free waits for origins", check_free_waits},
+                                  {"apart from messages", check_messages_apart},
+                                  {"communicator freed first", check_communicator_freed}};
+    MTest_Init(&argc, &argv);
+    window_run_checks(checks, MTEST_COUNT(checks));
+    if (MTest_Case("overlapping windows"))
+        check_overlapping();
+    return MTest_Done();
+}
