@@ -17,6 +17,7 @@ typedef enum {
     REPEATED, /* List, one item a use */
     COMMAS,   /* List */
     WORDS,    /* List, split as a shell would */
+    COMMAND,  /* likewise, but each use replaces the one before */
     HEADING
 } Kind;
 
@@ -62,7 +63,7 @@ static const Option table[] = {
     {"np-flag", NULL, STRING, AT(np_flag), "FLAG", "its flag for the count (default: -n)"},
     {"mpiexecarg", "MPITEST_MPIEXECARG", WORDS, AT(launcher_args), "ARGS", "more arguments for it"},
     {"execarg", NULL, WORDS, AT(launcher_args), "ARGS", NULL},
-    {"wrapper", "MPITEST_PROGRAM_WRAPPER", WORDS, AT(wrapper), "CMD", "words before the program"},
+    {"wrapper", "MPITEST_PROGRAM_WRAPPER", COMMAND, AT(wrapper), "CMD", "words before the program"},
     {"ppn", "MPITEST_PPNMAX", WHOLE, AT(ppn), "N", "processes per node"},
     {"ppnarg", "MPITEST_PPNARG", STRING, AT(ppn_format), "FMT", "its argument, with %d"},
     {"timelimitarg", "MPITEST_TIMELIMITARG", STRING, AT(time_limit_format), "FMT",
@@ -189,6 +190,8 @@ static const char *store(Options *options, const Option *option, const char *val
         list_split(field, value, ",");
         return NULL;
     default:
+        if (option->kind == COMMAND)
+            list_free(field);
         return split_words(value, field) ? NULL : "its quotes to be closed";
     }
 }
