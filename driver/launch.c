@@ -22,8 +22,21 @@ unsigned possible_aids(const Setup *setup)
            (library->quick_env.count ? AID_QUICK : 0);
 }
 
+/* The last value that the settings give the variable, or `fallback`. */
+static const char *value_in(const List *settings, const char *name, const char *fallback)
+{
+    for (size_t i = settings->count; i-- > 0;)
+        if (starts_with(settings->items[i], name) && settings->items[i][strlen(name)] == '=')
+            return settings->items[i] + strlen(name) + 1;
+    return fallback;
+}
+
 double entry_time_limit(const Options *options, const Entry *entry)
 {
+    long long own;
+    /* Under MPICH's driver this variable is the only limit, and an env= key wins. */
+    if (parse_whole(value_in(&entry->env, "MPIEXEC_TIMEOUT", ""), 1, MAX_SECONDS, &own))
+        return (double)own;
     double limit = entry->time_limit ? entry->time_limit : (double)options->time_limit;
     /* Less a hair, so that 100 times 1.1 is 110. */
     return fmin(MAX_SECONDS, fmax(1, ceil(limit * options->time_factor - 1e-6)));
@@ -78,10 +91,7 @@ static void add_defaults(List *env, const List *settings)
 /* Adds to a list variable, whether the entry or the driver's environment has set it. */
 static void extend_variable(List *env, const char *name, const char *item)
 {
-    const char *value = getenv(name);
-    for (size_t i = 0; i < env->count; i++)
-        if (starts_with(env->items[i], name) && env->items[i][strlen(name)] == '=')
-            value = env->items[i] + strlen(name) + 1;
+    const char *value = value_in(env, name, getenv(name));
     list_take(env, value && *value ? format("%s=%s:%s", name, value, item)
                                    : format("%s=%s", name, item));
 }
