@@ -125,6 +125,9 @@ static bool write_report(const char *path, const Writer *writer, Report *report,
         return early || write_to(path, writer, report);
 
     char *resolved = realpath(path, NULL);
+    /* A link to a file that is yet to be made must not be replaced. */
+    if (!resolved && lstat(path, &status) == 0)
+        return write_to(path, writer, report);
     const char *target = resolved ? resolved : path;
     char *fresh = format("%s.%ld.new", target, (long)getpid());
     bool written = write_to(fresh, writer, report) && rename(fresh, target) == 0;
