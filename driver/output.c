@@ -106,24 +106,45 @@ static void keep(Output *output, const char *bytes, size_t size)
     }
 }
 
+static bool may_be_event(const Output *output, bool complete)
+{
+    size_t size = strlen(EVENT_PREFIX);
+    if (!complete && output->line.size < size)
+        size = output->line.size;
+    return output->cases && !output->line_cut &&
+           strncmp(output->line.data, EVENT_PREFIX, size) == 0;
+}
+
+/* Ranks on other nodes send their events as output, where they would crowd out the test's own. */
 void output_feed(Output *output, const char *bytes, size_t size)
 {
-    keep(output, bytes, size);
-    for (const char *end = bytes + size; bytes < end;) {
+    const char *unkept = bytes, *end = bytes + size;
+    while (bytes < end) {
         const char *newline = memchr(bytes, '\n', (size_t)(end - bytes));
         size_t length = (size_t)((newline ? newline : end) - bytes);
-        size_t room = MAX_LINE - output->line.size;
+        size_t earlier = output->line.size, room = MAX_LINE - earlier;
         output->line_cut |= length > room;
         text_add(&output->line, bytes, length < room ? length : room);
+        bool held = may_be_event(output, newline != NULL);
+        if (held) {
+            keep(output, unkept, (size_t)(bytes - unkept));
+            unkept = newline ? newline + 1 : end;
+        } else if (output->line_held) {
+            keep(output, output->line.data, earlier);
+        }
+        output->line_held = held && !newline;
         if (!newline)
-            return;
+            break;
         end_line(output);
         bytes = newline + 1;
     }
+    keep(output, unkept, (size_t)(end - unkept));
 }
 
 void output_finish(Output *output)
 {
+    if (output->line_held)
+        keep(output, output->line.data, output->line.size);
     if (output->line.size > 0)
         end_line(output);
 }

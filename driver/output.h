@@ -20,7 +20,7 @@ typedef struct {
 
     long long bytes;
     Text head, tail, line;
-    bool line_cut;
+    bool line_cut, line_held; /* held: not kept so far, since it may be an event */
 } Output;
 
 void output_feed(Output *output, const char *bytes, size_t size);
