@@ -94,9 +94,23 @@ size_t count_failures(const Record *record)
     return failures;
 }
 
+/* Standard output or error if the path leads there, or else -1. */
+static int stream_at(const char *path)
+{
+    struct stat named, open;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+        if (stat(path, &named) == 0 && fstat(fd, &open) == 0 && named.st_dev == open.st_dev &&
+            named.st_ino == open.st_ino)
+            return fd;
+    return -1;
+}
+
 static bool write_to(const char *path, const Writer *writer, Report *report)
 {
-    if (!(report->file = fopen(path, "w")))
+    /* Opening a redirected stream anew would empty the log, and then both would overwrite it. */
+    int stream = stream_at(path);
+    fflush(stdout);
+    if (!(report->file = stream < 0 ? fopen(path, "w") : fdopen(dup(stream), "w")))
         return false;
     writer->begin(report);
     for (size_t i = 0; i < report->record->count; i++) {
@@ -121,7 +135,7 @@ static bool write_report(const char *path, const Writer *writer, Report *report,
         errno = EISDIR;
         return false;
     }
-    if ((stat(path, &status) == 0 && !S_ISREG(status.st_mode)) || starts_with(path, "/dev/std"))
+    if ((stat(path, &status) == 0 && !S_ISREG(status.st_mode)) || stream_at(path) >= 0)
         return early || write_to(path, writer, report);
 
     char *resolved = realpath(path, NULL);
