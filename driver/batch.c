@@ -23,7 +23,15 @@ static const char preamble[] =
     "flock \"$1\" 9; fi\n"
     "}\n";
 
-/* Our tests need a driver at hand, to go on after a case that crashes. */
+/* Only a driver at hand can go on after a case that crashes, and knows the library's defects. */
+static bool needs_driver(const Setup *setup, const Entry *entry)
+{
+    for (size_t i = 0; i < setup->library.defect_count; i++)
+        if (defect_applies(&setup->library.defects[i], entry))
+            return true;
+    return entry_is_native(entry);
+}
+
 static void driver_command(const Setup *setup, const Entry *entry, const char *record, int argc,
                            char **argv, Command *command)
 {
@@ -69,7 +77,7 @@ static void put_entry(Text *script, const Setup *setup, const Entry *entry, size
                 entry_time_limit(&setup->options, entry));
     put_shell_word(script, comment);
     text_printf(script, " >runtests.%zu.out\nstarted=$(date +%%s)\n(", number);
-    if (!entry_is_native(entry))
+    if (!needs_driver(setup, entry))
         put_launch(script, setup, entry, command);
     char *line = command_text(command);
     text_printf(script,
@@ -119,7 +127,7 @@ static json_t *manifest_line(const Setup *setup, const Entry *entry, size_t numb
     set_text(line, "fused", entry->fused);
     set_whole(line, "exit_status", entry->exit_status);
     set_whole(line, "limit", (long long)entry_time_limit(&setup->options, entry));
-    set_whole(line, "own_record", entry_is_native(entry));
+    set_whole(line, "own_record", needs_driver(setup, entry));
     return line;
 }
 
@@ -173,7 +181,7 @@ int batch_write(const Setup *setup, int argc, char **argv)
             continue;
         }
         char *record = format("%s/runtests.%zu.jsonl", folder, count);
-        if (entry_is_native(entry))
+        if (needs_driver(setup, entry))
             driver_command(setup, entry, record, argc, argv, &command);
         else
             launch_command(setup, entry, 0, options->seed, &command);
