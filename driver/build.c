@@ -3,7 +3,11 @@
 #include "job.h"
 #include "path.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { MAKE_SECONDS = 4 * 3600, MAX_TARGETS = 2000, MAX_FUSED_LIST = 1 << 20 };
 
@@ -193,8 +197,10 @@ static void run_prebuilds(const Setup *setup)
     }
 }
 
-void build_selection(const Setup *setup, List *temporary)
+Built build_selection(const Setup *setup)
 {
+    Built built = {.lock = open(setup->top, O_RDONLY)};
+    flock(built.lock, LOCK_SH | LOCK_NB);
     Entry **entries = zeroed(setup->count, sizeof(Entry *));
     size_t count = 0;
     bool building = !setup->options.no_build;
@@ -208,11 +214,22 @@ void build_selection(const Setup *setup, List *temporary)
     for (size_t first = 0, end = 0; first < count && !interruption(); first = end) {
         bool missing = false;
         for (; end < count && entries[end]->folder == entries[first]->folder; end++)
-            missing |= building && note_if_missing(setup, entries[end], temporary);
+            missing |= building && note_if_missing(setup, entries[end], &built.files);
         if (missing)
             printf("Building in %s\n", entries[first]->folder->path);
         fflush(stdout);
         build_folder(setup, entries + first, end - first);
     }
     free(entries);
+    return built;
+}
+
+void build_release(Built *built, bool remove)
+{
+    if (remove && (flock(built->lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK))
+        for (size_t i = 0; i < built->files.count; i++)
+            unlink(built->files.items[i]);
+    if (built->lock >= 0)
+        close(built->lock);
+    list_free(&built->files);
 }

@@ -8,7 +8,14 @@
 /* One parallel make for entries of one folder. Settles those that fail as build errors. */
 void build_folder(const Setup *setup, Entry **entries, size_t count);
 
-/* Does that for all that is to run. Adds the files that the run should remove afterwards. */
-void build_selection(const Setup *setup, List *temporary);
+typedef struct {
+    List files; /* built on demand */
+    int lock;   /* tells other drivers in the start folder that its programs are in use */
+} Built;
+
+/* Does that for all that is to run. */
+Built build_selection(const Setup *setup);
+/* With `remove`, the files go, unless another driver may still need them. */
+void build_release(Built *built, bool remove);
 
 #endif

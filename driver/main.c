@@ -93,12 +93,9 @@ static int run_and_report(Setup *setup, Recorder *recorder, int argc, char **arg
                  write_early_reports(options, recorder->path);
     json_object_del(header, "selected");
     if (ready) {
-        List temporary = {0};
-        build_selection(setup, &temporary);
+        Built built = build_selection(setup);
         run_entries(setup, header, &earlier, keep, recorder);
-        for (size_t i = 0; i < temporary.count; i++)
-            unlink(temporary.items[i]);
-        list_free(&temporary);
+        build_release(&built, true);
         print_kept_counts(setup);
     }
     json_decref(header);
@@ -168,9 +165,8 @@ static int act(Setup *setup, int argc, char **argv)
         print_selection(setup);
         return problems.errors ? EXIT_SETUP : EXIT_GREEN;
     }
-    List stays = {0};
-    build_selection(setup, &stays);
-    list_free(&stays);
+    Built built = build_selection(setup);
+    build_release(&built, false);
     return interruption() ? EXIT_SETUP : batch_write(setup, argc, argv);
 }
 
