@@ -5,6 +5,9 @@
  *   fail      a check fails                     skip   the case is skipped
  *   ok, found, skipped, stray                   prints that kind of line
  *   0, 1, segv, hang                            ends the launch so
+ *
+ * Further words speak to the attempt: --case and --max-failures=1 are those options, "known?" asks
+ * for MPITEST_KNOWN, and "hang?" whether a hang is expected here.
  */
 #include "unit.h"
 
@@ -52,6 +55,16 @@ static const Ending *act(const char *word, Cases *cases, Output *output)
     return NULL;
 }
 
+static void address(const char *word, Attempt *attempt, Text *answers)
+{
+    char *known = attempt_known_cases(attempt);
+    attempt->some_cases_only |= same(word, "--case");
+    attempt->first_failure_only |= same(word, "--max-failures=1");
+    put_if(answers, same(word, "known?"), "<%s>", known);
+    put_if(answers, same(word, "hang?"), "%s", attempt_expected_hang(attempt) ? "yes" : "no");
+    free(known);
+}
+
 /* The cases at which it is launched again, its status, and its failed cases. */
 static char *describe_attempt(const Entry *entry, const Library *library, const char *script)
 {
@@ -63,6 +76,7 @@ static char *describe_attempt(const Entry *entry, const Library *library, const 
     list_split(&words, script, " ");
     for (size_t i = 0; i < words.count; i++) {
         const Ending *ending = act(words.items[i], &attempt.cases, &output);
+        address(words.items[i], &attempt, &got);
         if (!ending)
             continue;
         if (attempt_absorb(&attempt, ending, &output, NULL))
@@ -118,6 +132,7 @@ TEST(attempt_blames_a_case_and_goes_on)
         {"", "a b c 1 end skipped 0", "4 crash <c>"},
         {"", "a hang b segv c end ok 0", "2 3 timeout <a> <b>"},
         {"", "a hang b hang", "2 timeout <a> <b>"},
+        {"", "--max-failures=1 a segv", "crash <a>"},
         {"", "a segv a segv", "2 crash <a>"},
         {"", "a end ok segv", "crash <MPI_Finalize>"},
         {"", "a late segv", "2 crash <a>"},
@@ -150,6 +165,10 @@ TEST(attempt_known_case_hides_nothing_else)
         {crash, "a b segv segv", "3 crash"},
         {crash, "a b hang c end ok 0", "3 timeout <b>"},
         {crash, "a b found segv end skipped 0", "3 fail"},
+        {crash, "--max-failures=1 a b segv c end ok 0", "3 known"},
+        {crash, "known? a b hang? segv end ok 0", "<> no 3 known"},
+        {"case = b\ncase = c*\noutcome = wrong hang", "known? hang? a hang? b hang? fail end ok 0",
+         "<b|c*> no no yes known"},
         {at_end, "a end segv", "known"},
         {at_end, "a fail end segv", "fail <a>"},
         {at_end, "a end found segv", "fail"},
@@ -166,6 +185,7 @@ TEST(attempt_known_entry_hides_no_other_outcome)
         {"outcome = crash", "hang", "timeout"},
         {"outcome = crash", "found 1", "fail"},
         {"outcome = wrong", "found 1", "known"},
+        {"outcome = hang", "hang? a hang? end hang", "yes yes known <MPI_Finalize>"},
         {"outcome = wrong", "segv", "crash"},
         {"outcome = crash", "a fail b segv end skipped 0", "3 crash <a> <b>"},
         {"outcome = crash", "found segv", "crash"},
@@ -181,6 +201,7 @@ TEST(attempt_notices_stale_marks)
     static const Row defects[] = {
         {"case = b\noutcome = wrong", "a b end ok 0", "unexpected-pass"},
         {"case = b\noutcome = wrong", "a b skip end ok 0", "pass"},
+        {"case = b\noutcome = wrong", "--case b end ok 0", "pass"},
         {"case = b\noutcome = wrong", "a fail b end found 1", "fail <a>"},
         {"case = b\noutcome = wrong\nintermittent = yes", "a b end ok 0", "pass"},
         {"case = ?\noutcome = wrong", "a b fail end ok 0", "known"},

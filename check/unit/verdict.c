@@ -84,6 +84,7 @@ TEST(verdict_by_ending)
         {"a resultTest=TestStatusNoErrors", " No Errors\n", "fppppptl"},
         {"a resultTest=TestStatusNoErrors", "", "ffflcctl"},
         {"a resultTest=TestTimeout", "", "ffflffpl"},
+        {"a resultTest=TestTimeout", " Found 1 errors\n", "fffffftl"},
         {"a resultTest=TestBench", "1 2 3\n", "pfflcctl"},
         {"a status:7", "stray\n", "ffplcctl"},
     };
@@ -151,18 +152,12 @@ static char *describe_reads(const Text *bytes, size_t largest_read)
 
 TEST(verdict_does_not_depend_on_reads)
 {
+    static const char event[] = EVENT_PREFIX "fail\t0\t9\tx\ta.c\trule\ttext\n";
     char *filler = format("%*s", 9000, "");
-    const char *const pieces[] = {" No Errors\n",
-                                  " No Errors",
-                                  " Test Skipped\n",
-                                  "\n",
-                                  "\r\n",
-                                  "chatter\n",
-                                  " Found 3 errors",
-                                  "\u20AC",
-                                  filler,
-                                  filler,
-                                  EVENT_PREFIX "fail\t0\t9\tx\ta.c\trule\ttext\n"};
+    const char *const pieces[] = {
+        " No Errors\n", " No Errors",      " Test Skipped\n", "\n",   "\r\n",
+        "chatter\n",    " Found 3 errors", "\u20AC",          filler, filler,
+        event};
     for (int round = 0; round < 1000; round++) {
         Text bytes = {0};
         put_random(&bytes, pieces, COUNT(pieces), round % 2 ? 3 : 12);
