@@ -282,6 +282,22 @@ static void apply_marks(const Attempt *attempt, json_t *result, json_t *known)
     }
 }
 
+static void advise_on_abort_code(const Attempt *attempt)
+{
+    int wanted = attempt->entry->abort_code, got = attempt->ending.exit_status;
+    if (!wanted || got == wanted || attempt->status != STATUS_PASS)
+        return;
+    json_t *advice = json_object();
+    char *text = format("exit status: expected %d, got %d", wanted, got);
+    set_text(advice, "case", attempt->entry->name);
+    set_text(advice, "file", attempt->entry->place.file);
+    set_whole(advice, "line", attempt->entry->place.line);
+    set_text(advice, "text", text);
+    set_text(advice, "rule", "MPI-5.0 11.4.2: the error code should become the exit status");
+    json_array_append_new(attempt->cases.advisories, advice);
+    free(text);
+}
+
 static void add_details(const Attempt *attempt, json_t *result)
 {
     const Cases *cases = &attempt->cases;
@@ -343,6 +359,7 @@ json_t *attempt_result(Attempt *attempt)
     set_whole(result, "cases", cases_run);
     set_member(result, "failed_cases", failed);
     set_member(result, "known", known);
+    advise_on_abort_code(attempt);
     add_details(attempt, result);
     return result;
 }

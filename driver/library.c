@@ -13,14 +13,14 @@ static const struct {
     {"library", "name version-after", "launcher launcher-version-after"},
     {"launch", "",
      "versions arg lacks env quick-env parallel-env crowded-env preload-yield ranks-per-core "
-     "harmless crash timeout launch-error"},
+     "returns-abort-code harmless crash timeout launch-error"},
     {"defect", "versions test outcome rule what passes", "case ranks intermittent"},
 };
 
 /* Any other key may be repeated. */
 static const char single_keys[] =
     "name launcher versions preload-yield ranks-per-core outcome ranks "
-    "intermittent rule what passes";
+    "returns-abort-code intermittent rule what passes";
 
 const char *outcome_name(Outcome outcome)
 {
@@ -72,7 +72,7 @@ static const char *check_value(const char *key, const char *value)
         return parse_range(value, &range) ? NULL : "a range such as 2, 2+ or 2-8";
     if (same(key, "ranks-per-core"))
         return parse_whole(value, 1, 64, &number) ? NULL : "a whole number from 1 to 64";
-    if (same(key, "intermittent") || same(key, "preload-yield"))
+    if (same(key, "intermittent") || same(key, "preload-yield") || same(key, "returns-abort-code"))
         return is_yes(value) || strcasecmp(value, "no") == 0 ? NULL : "yes or no";
     if (ends_with(key, "env"))
         return strchr(value, '=') ? NULL : "NAME=VALUE";
@@ -175,6 +175,11 @@ static void add_signs_of_trouble(const Section *section, Signs *signs)
     section_values(section, "launch-error", &signs->launch_error);
 }
 
+static void read_switch(const Section *section, const char *key, bool *on)
+{
+    *on = is_yes(section_value(section, key, *on ? "yes" : "no"));
+}
+
 static void add_launch(const Section *section, Library *library)
 {
     long long ranks;
@@ -186,8 +191,8 @@ static void add_launch(const Section *section, Library *library)
     section_values(section, "crowded-env", &library->crowded_env);
     section_values(section, "harmless", &library->signs.harmless);
     add_signs_of_trouble(section, &library->signs);
-    library->preload_yield =
-        is_yes(section_value(section, "preload-yield", library->preload_yield ? "yes" : "no"));
+    read_switch(section, "preload-yield", &library->preload_yield);
+    read_switch(section, "returns-abort-code", &library->returns_abort_code);
     if (parse_whole(section_value(section, "ranks-per-core", ""), 1, 64, &ranks))
         library->ranks_per_core = (int)ranks;
 }

@@ -146,8 +146,11 @@ static char *reason_to_skip(const Setup *setup, const Entry *entry)
 void apply_skips(Setup *setup)
 {
     for (size_t i = 0; i < setup->count; i++) {
-        char *reason = reason_to_skip(setup, setup->selected[i]);
+        Entry *entry = setup->selected[i];
+        char *reason = reason_to_skip(setup, entry);
         if (reason)
-            entry_settle(setup->selected[i], STATUS_SKIP, reason);
+            entry_settle(entry, STATUS_SKIP, reason);
+        if (entry->abort_code && setup->library.returns_abort_code)
+            entry->exit_status = entry->abort_code;
     }
 }

@@ -6,7 +6,8 @@
 
 /* Fills setup->selected. Returns false, after a message, if a pattern matches nothing. */
 bool select_entries(Setup *setup);
-/* Settles the entries that cannot or should not run with this library and machine. */
+/* Settles the entries that cannot or should not run with this library and machine, and holds the
+ * others to what its launcher promises. */
 void apply_skips(Setup *setup);
 
 bool pattern_selects(const char *pattern, const Entry *entry);

@@ -107,13 +107,23 @@ static const char *read_ranks(Entry *entry, const char *value)
     return parse_range(value, &entry->ranks) ? NULL : "a range such as 2, 2+ or 2-8";
 }
 
-static const char *read_status(Entry *entry, const char *value)
+static const char *parse_exit_status(const char *value, int *field)
 {
     long long status;
     if (!parse_whole(value, 1, 255, &status))
         return "an exit status from 1 to 255";
-    entry->exit_status = (int)status;
+    *field = (int)status;
     return NULL;
+}
+
+static const char *read_status(Entry *entry, const char *value)
+{
+    return parse_exit_status(value, &entry->exit_status);
+}
+
+static const char *read_abort_code(Entry *entry, const char *value)
+{
+    return parse_exit_status(value, &entry->abort_code);
 }
 
 static const char *read_alone(Entry *entry, const char *value)
@@ -150,6 +160,7 @@ static const struct {
     {"hasgpu=", read_gpu},
     {"ranks:", read_ranks},
     {"status:", read_status},
+    {"abort-code:", read_abort_code},
     {"alone", read_alone},
     {"seeded", read_seeded},
 };

@@ -179,7 +179,7 @@ void mtest_report_failure(const char *file, int line, const char *rule, const ch
         } else if (current.lines <= MAX_LINES_PER_CASE) {
             current.lines = MAX_LINES_PER_CASE + 1;
             if (!current.known_defect)
-                mtest_print("rank %d: [%s] further failures are counted, not shown", MTest_Rank(),
+                mtest_print("[%s] further failures of this rank are counted, not shown",
                             current.name);
         }
     }
