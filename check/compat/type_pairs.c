@@ -87,10 +87,11 @@ static void check_shapes(void)
         MPI_Aint first, span;
         MTest_Detail("%s", MTestGetDatatypeName(&send));
         MTEST_CALL(MPI_Type_get_true_extent(send.datatype, &first, &span));
-        if (!send.isBasic)
+        bool derived = pair >= 0 && !send.isBasic;
+        if (derived)
             MTEST_CHECK_INT(first, spans[pair % 7][0] * sizeof(double), rule);
         /* A subarray's rows must be long enough for the lower bound. */
-        if (!send.isBasic && (first == 0 || combiner_of(send.datatype) != MPI_COMBINER_SUBARRAY))
+        if (derived && (first == 0 || combiner_of(send.datatype) != MPI_COMBINER_SUBARRAY))
             MTEST_CHECK_INT(span, spans[pair % 7][1] * sizeof(double), rule);
         MTestFreeDatatype(&send);
         MTestFreeDatatype(&recv);

@@ -8,11 +8,10 @@ enum { PREDEFINED_PAIRS = 9, MAX_PRINTED_BYTES = 9, UNWRITTEN = 0xff };
 
 /* The stride is in block lengths. */
 static const struct {
-    bool few_blocks;
     int stride;
-    bool shifted;
-} shapes[] = {{true, 2, false}, {false, 2, false}, {true, 10, false}, {false, 10, false},
-              {true, 2, true},  {false, 1, false}, {true, 1, true}};
+    bool few_blocks, shifted;
+} shapes[] = {{2, true, false}, {2, false, false}, {10, true, false}, {10, false, false},
+              {2, true, true},  {1, false, false}, {1, true, true}};
 
 enum { SHAPES = MTEST_COUNT(shapes) };
 
