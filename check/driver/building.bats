@@ -27,7 +27,7 @@ fused_runner() {
 
 @test "row 3: when make fails, an older executable is never run" {
     passing t
-    touch -t 20200101000 t
+    touch -t 202001010000 t
     lines t.c ''
     lines Makefile 't: t.c' $'\t@echo "t.c:1: it does not compile"; false'
     list t
@@ -169,7 +169,7 @@ fused_runner() {
 @test "a stale program is built again" {
     makefile_in .
     program t "$FAIL"
-    touch -t 20200101000 t
+    touch -t 202001010000 t
     passing t.in
     list t
     drive 0

@@ -196,9 +196,10 @@ ORPHAN='(setsid sh -c "trap \"\" TERM; ./hang" >/dev/null 2>&1 &); await hanging
     is "$(ls "$TMPDIR")" mine
 }
 
-# hang_shows TEXT OPTION...
+# hang_shows LAUNCHER TEXT...
 hang_shows() {
-    drive 1 -timeout="$LIMIT" "${@:2}" && verdicts timeout && has "$(field .hang)" "$1"
+    drive 1 -timeout="$LIMIT" -mpiexec="$1" --no-rerun && verdicts timeout &&
+        has "$(field .hang)" "${@:2}"
 }
 
 @test "W15: a timeout records the load, and whether each process spins or sleeps" {
@@ -206,15 +207,14 @@ hang_shows() {
     program spin 'while :; do :; done'
     program t './spin & sleep 600 & wait'
     list t
-    with_growing_limit 1 hang_shows '(spin): spinning'
-    has "$(field .hang)" 'load average' '(sleep): asleep'
+    with_growing_limit 1 hang_shows "$MOCK" 'load average' '(spin): spinning' '(sleep): asleep'
 }
 
 @test "W25: the log of a hang has its output, limit, state and command" {
     need_linux
     program t 'echo "last words"' "$HANG"
     list t
-    with_growing_limit 1 hang_shows '(sleep)'
+    with_growing_limit 1 hang_shows "$MOCK" '(sleep): asleep'
     has "$ERR" 'last words' "timed out after $LIMIT s" asleep 'repeat: cd '
     every_report_has 'last words' asleep
 }
@@ -226,7 +226,7 @@ hang_shows() {
         skip "processes may not be traced here"
     compile deadlock
     list 'deadlock 3'
-    with_growing_limit 3 hang_shows ' in MPI_Recv' -mpiexec="$MPIEXEC_REAL" --no-rerun
+    with_growing_limit 3 hang_shows "$MPIEXEC_REAL" 'ranks 1, 2 ' ' in MPI_Recv' wait_for_ever
     matches "$(field .hang)" 'ranks 1, 2 \(deadlock\): (spinning|asleep) in MPI_Recv'
-    has "$(field .hang)" 'rank 0 (deadlock): asleep outside MPI' wait_for_ever main
+    has "$(field .hang)" 'rank 0 (deadlock): asleep outside MPI' main
 }

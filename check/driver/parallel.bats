@@ -113,6 +113,7 @@ aided_library() {
 }
 
 @test "other people's tests run together while they write nothing in their folder" {
+    need_linux
     cast
     list 'meet 1 arg=a arg=b' 'meet 1 arg=b arg=a'
     drive 0 -j 2

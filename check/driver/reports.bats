@@ -107,8 +107,9 @@ ok 3 - ./demo/later 2  # SKIP xfail tests disabled: issue12
 
 @test "the record describes the run and each result" {
     demo --seed 7
-    is "$(header '[.format, .seed, .launcher, .machine.cores > 0, .options[-1], has("aids")]')" \
-        "[1,7,[\"$MOCK\"],true,\"7\",true]"
+    is "$(header '[.format, .seed, .machine.cores > 0, .options[-1], has("aids")]')" \
+        '[1,7,true,"7",true]'
+    [ "$(header '.launcher[0]')" -ef "$MOCK" ]
     is "$(field '[.np, .status, (.seconds | type), .exit_status, .checks, .output]' 'demo/bad 4')" \
         '[4,"fail","number",1,[],"rank 1: 3 < 4\n Found 1 errors\n"]'
     has "$(field .command 'demo/bad 4')" "cd $PWD/demo " '-n 4 ./bad'
