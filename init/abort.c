@@ -3,7 +3,7 @@
  * The first argument says who aborts, the second is the error code. A pass is a job that ends with
  * a status other than 0 and without a failed check. So a return from MPI_Abort, and a crash, are
  * reported as failed checks; processes that survive wait until the time limit. */
-#include "support/support.h"
+#include "support.h"
 
 #include <signal.h>
 

@@ -1,5 +1,5 @@
 /* Since MPI 4.0, error codes can be explained and error handlers made at every stage. */
-#include "support/support.h"
+#include "support.h"
 
 static const char rule[] = "MPI-5.0 11.4.1: these error calls are always available";
 

@@ -1,5 +1,5 @@
 /* Since MPI 4.0, info objects can be made, used and freed at every stage. */
-#include "support/support.h"
+#include "support.h"
 
 #if defined HAVE_MPI_INFO_GET_STRING && defined HAVE_MPI_INFO_CREATE_ENV && MPI_VERSION >= 4
 static const char rule[] = "MPI-5.0 11.4.1: the info calls are always available";

@@ -1,7 +1,7 @@
 /* The tool interface has a life of its own, which may begin before MPI_Init or after MPI_Finalize
  * and does not count as initializing MPI. With the argument `late` it begins after MPI_Finalize.
  * Its use after MPI_Finalize is contested, and so an advisory. */
-#include "support/support.h"
+#include "support.h"
 
 static const char rule[] = "MPI-5.0 15.3.4: the tool interface is initialized separately";
 

@@ -1,5 +1,5 @@
 /* What the library says about the machine: processor name, hardware and kinds of memory. */
-#include "support/support.h"
+#include "support.h"
 
 #include <ctype.h>
 

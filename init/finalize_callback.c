@@ -3,7 +3,7 @@
  * The objects are made inside the callback, or made before MPI_Finalize and kept for it. Those
  * are made after the attribute is set: a library that tidies up from a callback of its own,
  * registered at first use, then does so too early. */
-#include "support/support.h"
+#include "support.h"
 
 static const char rule[] =
     "MPI-5.0 11.2.4: MPI_COMM_SELF is freed before MPI is otherwise affected";

@@ -2,7 +2,7 @@
  *
  * Every rank sends to one receiver and finalizes at once. The receiver is late, so that a sender
  * which did not wait has gone, and has wiped its buffers, before the data is asked for. */
-#include "support/support.h"
+#include "support.h"
 
 static const char rule[] = "MPI-5.0 11.2.2: finalizing does not make a pending send fail";
 

@@ -1,6 +1,6 @@
 /* MPI_Finalize returns, at least on rank 0, to a process that can go on working. Objects that were
  * not freed are no obstacle. Only rank 0 prints the verdict, so it cannot pass by leaving early. */
-#include "support/support.h"
+#include "support.h"
 
 static const char rule[] = "MPI-5.0 11.2.2: the program goes on after MPI_Finalize";
 

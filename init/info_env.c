@@ -1,6 +1,6 @@
 /* MPI_INFO_ENV and MPI_Info_create_env describe the launch. Any key may be absent, but one that
  * is present must be true. */
-#include "support/support.h"
+#include "support.h"
 
 #include <sys/stat.h>
 

@@ -1,5 +1,5 @@
 /* The main thread is the one that initializes MPI, also if the process began with another. */
-#include "support/support.h"
+#include "support.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

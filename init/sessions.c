@@ -1,5 +1,5 @@
 /* The states belong to the World Model: a session neither changes them nor ends with them. */
-#include "support/support.h"
+#include "support.h"
 
 #if defined HAVE_MPI_SESSION_INIT && MPI_VERSION >= 4
 static MPI_Session session;

@@ -1,5 +1,5 @@
 /* Each way of starting MPI gives a working world and leaves the user's arguments alone. */
-#include "support/support.h"
+#include "support.h"
 
 typedef struct {
     const char *name;

@@ -1,5 +1,5 @@
 /* MPI_Initialized and MPI_Finalized tell the truth at every stage. */
-#include "support/support.h"
+#include "support.h"
 
 static void check_stage(Stage stage)
 {

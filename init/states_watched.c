@@ -1,6 +1,6 @@
 /* A thread that keeps asking, while another initializes and finalizes, sees each state turn true
  * once, and only during the call that changes it. */
-#include "support/support.h"
+#include "support.h"
 
 #include <stdatomic.h>
 

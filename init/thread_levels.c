@@ -1,5 +1,5 @@
 /* MPI_Init_thread reports a thread level, and the library then supports what that level allows. */
-#include "support/support.h"
+#include "support.h"
 
 typedef struct {
     const char *name;

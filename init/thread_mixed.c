@@ -2,7 +2,7 @@
  * the library supports, and so what the others must be given.
  *
  * Half of them pass null arguments; the argument `swap` makes it the other half. */
-#include "support/support.h"
+#include "support.h"
 
 #include <errno.h>
 #include <fcntl.h>

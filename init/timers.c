@@ -1,5 +1,5 @@
 /* MPI_Wtime counts wall-clock seconds from a fixed origin, in steps of at least MPI_Wtick. */
-#include "support/support.h"
+#include "support.h"
 
 #include <float.h>
 #include <math.h>

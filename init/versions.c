@@ -1,5 +1,5 @@
 /* The version inquiries give the same, well-formed answers at every stage. */
-#include "support/support.h"
+#include "support.h"
 
 #include <pthread.h>
 

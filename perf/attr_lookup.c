@@ -1,5 +1,5 @@
 /* The cost of looking up an attribute of a communicator that has 1 or 20 of them. */
-#include "support/sampling.h"
+#include "sampling.h"
 
 static const char rule[] = "MPI-5.0 7.7.2: a lookup gives the value stored under its key";
 

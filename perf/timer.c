@@ -1,5 +1,5 @@
 /* The cost of reading the timer. It never runs backwards, and its tick is constant and sane. */
-#include "support/sampling.h"
+#include "sampling.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* The cost of a window's life: create, fence, put, fence, free. The put makes a lazy library
  * really set the window up, and the second fence completes it, as freeing demands. */
-#include "support/sampling.h"
+#include "sampling.h"
 
 static const char rule[] = "MPI-5.0 12.5.1: a fence completes the puts before it";
 
