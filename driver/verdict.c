@@ -29,6 +29,13 @@ static void describe_ending(const Entry *entry, const Ending *ending, Text *reas
                     ending->exit_status ? "non-zero " : "", ending->exit_status);
 }
 
+/* The standard requires no status of an abort. A case shows that the program was started. */
+static bool aborted_with_status_0(const Entry *entry, const Ending *ending, const Output *output)
+{
+    return entry->abort_code && !entry->exit_status && !ended_badly(ending) && output->cases &&
+           output->cases->current && output->verdicts == 0;
+}
+
 static void check_status(const Entry *entry, const Ending *ending, const Output *output,
                          Text *faults)
 {
@@ -36,6 +43,8 @@ static void check_status(const Entry *entry, const Ending *ending, const Output 
                      entry->rule == RULE_STATUS_NO_ERRORS;
     if (entry->exit_status ? ending->exit_status == entry->exit_status
                            : ended_badly(ending) == must_fail)
+        return;
+    if (aborted_with_status_0(entry, ending, output))
         return;
     describe_ending(entry, ending, faults);
     if (entry->exit_status)

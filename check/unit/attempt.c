@@ -65,7 +65,7 @@ static void address(const char *word, Attempt *attempt, Text *answers)
     free(known);
 }
 
-/* The cases at which it is launched again, its status, and its failed cases. */
+/* The cases at which it is launched again, its status, its failed cases, and any advice. */
 static char *describe_attempt(const Entry *entry, const Library *library, const char *script)
 {
     Attempt attempt;
@@ -79,6 +79,7 @@ static char *describe_attempt(const Entry *entry, const Library *library, const 
         address(words.items[i], &attempt, &got);
         if (!ending)
             continue;
+        output.cases = &attempt.cases;
         if (attempt_absorb(&attempt, ending, &output, NULL))
             put_if(&got, true, "%d", attempt.first_case);
         output_free(&output);
@@ -87,6 +88,7 @@ static char *describe_attempt(const Entry *entry, const Library *library, const 
     get_list(result, "failed_cases", &failed);
     put_if(&got, true, "%s", get_text(result, "status"));
     put_each(&got, "", &failed);
+    put_if(&got, json_array_size(json_object_get(result, "advisories")) > 0, "advisory");
     json_decref(result);
     list_free(&failed);
     list_free(&words);
@@ -220,6 +222,25 @@ TEST(attempt_expected_exit_hides_no_failed_check)
     check_rows("a 2 status:1", rows, COUNT(rows));
 }
 
+TEST(attempt_demands_only_a_promised_abort_code)
+{
+    static const Row promised[] = {{"", "a 1", "pass"}, {"", "a 0", "fail <a>"}},
+                     promised_other[] = {{"", "a 1", "fail <a>"}};
+    static const Row hoped[] = {
+        {"", "a 1", "pass"},          {"", "a 0", "pass advisory"}, {"", "0", "fail"},
+        {"", "a fail 0", "fail <a>"}, {"", "a ok 0", "fail <a>"},   {"", "a hang", "timeout <a>"},
+    };
+    static const Row hoped_other[] = {{"", "a 1", "pass advisory"}},
+                     without[] = {{"", "a 0", "fail <a>"}};
+    /* A launcher's promise gives the entry its status: word. */
+    check_rows("a 2 resultTest=TestErrFatal abort-code:1 status:1", promised, COUNT(promised));
+    check_rows("a 2 resultTest=TestErrFatal abort-code:7 status:7", promised_other,
+               COUNT(promised_other));
+    check_rows("a 2 resultTest=TestErrFatal abort-code:1", hoped, COUNT(hoped));
+    check_rows("a 2 resultTest=TestErrFatal abort-code:7", hoped_other, COUNT(hoped_other));
+    check_rows("a 2 resultTest=TestErrFatal", without, COUNT(without));
+}
+
 TEST(cases_keep_a_failure_behind_a_flood)
 {
     Cases cases;
@@ -247,5 +268,6 @@ const struct CMUnitTest attempt_tests[] = {
     cmocka_unit_test(attempt_known_entry_hides_no_other_outcome),
     cmocka_unit_test(attempt_notices_stale_marks),
     cmocka_unit_test(attempt_expected_exit_hides_no_failed_check),
+    cmocka_unit_test(attempt_demands_only_a_promised_abort_code),
     cmocka_unit_test(cases_keep_a_failure_behind_a_flood),
     {0}};
