@@ -97,16 +97,9 @@ void MTest_Detail(const char *format, ...)
     va_end(arguments);
 }
 
-void MTest_Skip(const char *format, ...)
+/* Called with the lock held. */
+static void skip_current(const char *reason)
 {
-    char reason[MTEST_TEXT_SIZE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(reason, sizeof reason, format, arguments);
-    va_end(arguments);
-
-    if (current.skipped)
-        return;
     current.skipped = true;
     if (program.cases_run == 0)
         program.skipped = true;
@@ -117,6 +110,20 @@ void MTest_Skip(const char *format, ...)
     mtest_event("skip", current.name, "", 0, "", reason);
     if (mtest_verbose())
         mtest_print("skipped [%s]: %s", current.name, reason);
+}
+
+void MTest_Skip(const char *format, ...)
+{
+    char reason[MTEST_TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+
+    pthread_mutex_lock(&lock);
+    if (!current.skipped)
+        skip_current(reason);
+    pthread_mutex_unlock(&lock);
 }
 
 bool mtest_all_skipped(void)
