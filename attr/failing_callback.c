@@ -1,6 +1,7 @@
 /* A communicator call fails when a callback of its own returns an error.
  *
- * For windows and datatypes the standard only calls this erroneous, so they are left out. */
+ * For windows and datatypes the standard only calls this erroneous, so they are left out. So
+ * is MPI_Comm_free, which is the standard's own example of such an erroneous call. */
 #include "calls.h"
 
 enum { KEYS = 3 };
@@ -22,53 +23,43 @@ static int delete_or_fail(Handle handle, int key, void *value, void *state)
     return key == failing_key ? error_code : MPI_SUCCESS;
 }
 
-static int overwrite(const Calls *calls, MPI_Comm *comm)
+static int overwrite(const Calls *calls, MPI_Comm comm)
 {
-    return calls->set(comm_handle(*comm), failing_key, &error_code);
+    return calls->set(comm_handle(comm), failing_key, &error_code);
 }
 
-static int delete_attribute(const Calls *calls, MPI_Comm *comm)
+static int delete_attribute(const Calls *calls, MPI_Comm comm)
 {
-    return calls->delete (comm_handle(*comm), failing_key);
+    return calls->delete (comm_handle(comm), failing_key);
 }
 
-static int free_comm(const Calls *calls, MPI_Comm *comm)
-{
-    (void)calls;
-    int result = MPI_Comm_free(comm);
-    /* What is left of it is undefined. */
-    *comm = MPI_COMM_NULL;
-    return result;
-}
-
-static int duplicate(const Calls *calls, MPI_Comm *comm)
+static int duplicate(const Calls *calls, MPI_Comm comm)
 {
     (void)calls;
     MPI_Comm copy;
-    return MPI_Comm_dup(*comm, &copy);
+    return MPI_Comm_dup(comm, &copy);
 }
 
-static int duplicate_with_info(const Calls *calls, MPI_Comm *comm)
+static int duplicate_with_info(const Calls *calls, MPI_Comm comm)
 {
     (void)calls;
     MPI_Comm copy;
-    return MPI_Comm_dup_with_info(*comm, MPI_INFO_NULL, &copy);
+    return MPI_Comm_dup_with_info(comm, MPI_INFO_NULL, &copy);
 }
 
-static int idup(const Calls *calls, MPI_Comm *comm)
+static int idup(const Calls *calls, MPI_Comm comm)
 {
     (void)calls;
     MPI_Comm copy;
     MPI_Request request;
-    int result = MPI_Comm_idup(*comm, &copy, &request);
+    int result = MPI_Comm_idup(comm, &copy, &request);
     return result != MPI_SUCCESS ? result : MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 typedef struct {
     const char *name;
-    int (*call)(const Calls *calls, MPI_Comm *comm);
+    int (*call)(const Calls *calls, MPI_Comm comm);
     const char *rule;
-    bool required;
 } Failure;
 
 /* On one process, so that a failed call leaves no other waiting. */
@@ -83,17 +74,15 @@ static void provoke(const Failure *failure, const Calls *calls, int position)
     }
 
     failing_key = keys[position];
-    int result = failure->call(calls, &comm);
+    int result = failure->call(calls, comm);
     failing_key = MPI_KEYVAL_INVALID;
-    if (result == MPI_SUCCESS && failure->required)
+    if (result == MPI_SUCCESS)
         MTEST_FAIL(failure->rule, "expected an error, got MPI_SUCCESS");
-    else if (result == MPI_SUCCESS)
-        MTEST_ADVISE(failure->rule, "expected an error, got MPI_SUCCESS");
 
-    if (comm != MPI_COMM_NULL)
-        MTEST_CALL(MPI_Comm_free(&comm));
+    /* After an error these need not work. */
+    MPI_Comm_free(&comm);
     for (int i = 0; i < KEYS; i++)
-        MTEST_CALL(calls->free_key(&keys[i]));
+        calls->free_key(&keys[i]);
 }
 
 static void sweep(const Failure *failure, const Calls *calls)
@@ -111,13 +100,11 @@ int main(int argc, char **argv)
 {
     static const char copy_rule[] = "MPI-5.0 7.7.2: duplication fails if a copy callback does";
     const Failure failures[] = {
-        {"overwrite", overwrite, "MPI-5.0 7.7.2: setting fails if the delete callback does", true},
-        {"delete", delete_attribute, "MPI-5.0 7.7.2: deleting fails if its callback does", true},
-        {"dup", duplicate, copy_rule, true},
-        {"dup_with_info", duplicate_with_info, copy_rule, true},
-        {"idup", idup, copy_rule, true},
-        /* The same section also gives this call as its example of an erroneous one. */
-        {"free", free_comm, "MPI-5.0 7.7.2: freeing fails if a delete callback does", false},
+        {"overwrite", overwrite, "MPI-5.0 7.7.2: setting fails if the delete callback does"},
+        {"delete", delete_attribute, "MPI-5.0 7.7.2: deleting fails if its callback does"},
+        {"dup", duplicate, copy_rule},
+        {"dup_with_info", duplicate_with_info, copy_rule},
+        {"idup", idup, copy_rule},
     };
     MTest_Init(&argc, &argv);
     MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));

@@ -2,6 +2,7 @@
 #include "subjects.h"
 
 static const char rule[] = "MPI-5.0 7.7.2: setting again deletes the old value and stores the new";
+static const char stays_deleted[] = "MPI-5.0 7.7.2: no earlier value comes back after a delete";
 
 /* This includes each value over itself, which is no reason to leave out the callback. */
 static void every_pair(Object *object, const Subject *subject)
@@ -16,13 +17,13 @@ static void every_pair(Object *object, const Subject *subject)
                 check_attributes(rule);
             }
         delete_attribute(object, key);
-        check_attributes("MPI-5.0 7.7.2: no earlier value comes back after a delete");
+        check_attributes(stays_deleted);
     }
 }
 
-static void overwrite_each(Object *object, const Subject *subject, bool descending)
+static void overwrite_each(Object *object, const Subject *subject, Key *keys[COPY_COUNT],
+                           bool descending)
 {
-    Key *keys[COPY_COUNT];
     Object *sibling = open_sibling(subject);
     for (Copy copy = 0; copy < COPY_COUNT; copy++)
         keys[copy] = create_key(subject->class, copy, DELETE_OWN);
@@ -41,7 +42,8 @@ static void overwrite_each(Object *object, const Subject *subject, bool descendi
 
 static void ascending(Object *object, const Subject *subject)
 {
-    overwrite_each(object, subject, false);
+    Key *keys[COPY_COUNT];
+    overwrite_each(object, subject, keys, false);
     if (subject_is(subject, DUPLICABLE))
         duplicate(object, DUP);
     check_attributes("MPI-5.0 7.7.2: a duplicate inherits the latest value");
@@ -50,7 +52,13 @@ static void ascending(Object *object, const Subject *subject)
 /* On an object that is freed, so that nothing which a library loses here reaches a later case. */
 static void descending(Object *object, const Subject *subject)
 {
-    overwrite_each(object, subject, true);
+    Key *keys[COPY_COUNT];
+    overwrite_each(object, subject, keys, true);
+    for (int i = 0; i < COPY_COUNT; i++) {
+        MTest_Detail("delete %d", i);
+        delete_attribute(object, keys[i]);
+        check_attributes(stays_deleted);
+    }
 }
 
 int main(int argc, char **argv)

@@ -114,13 +114,22 @@ static void global_clock(void)
         MTEST_CHECK_RANGE(value, 0, 1, rule);
     if (!check_agreed(value == 1, rule) || value != 1)
         return;
-    for (int round = 0; round < 20; round++) {
+
+    /* The standard only expects that no message arrives before it is sent. But clocks a second
+     * apart are in no sense synchronized; in a single round, the system clock may have been set. */
+    enum { ROUNDS = 20 };
+    int far_apart = 0;
+    for (int round = 0; round < ROUNDS; round++) {
         double before = MPI_Wtime(), latest;
         MTEST_CALL(MPI_Allreduce(&before, &latest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD));
-        double after = MPI_Wtime();
-        if (after + MPI_Wtick() < latest)
-            MTEST_FAIL(rule, "a message that left at %.9f s arrived at %.9f s", latest, after);
+        double early = latest - MPI_Wtime() - MPI_Wtick();
+        far_apart += early > 1;
+        if (early > 0)
+            MTEST_ADVISE(rule, "a message arrived %g s before it was sent", early);
     }
+    if (far_apart > ROUNDS / 2)
+        MTEST_FAIL(rule, "expected clocks within 1 s of each other, got more in %d of %d rounds",
+                   far_apart, ROUNDS);
 }
 
 static void universe_size(void)

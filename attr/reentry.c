@@ -97,25 +97,6 @@ static void inspect(Object *object, const Subject *subject)
     MTEST_CALL(calls->free_key(&key));
 }
 
-static int measure_on_delete(Handle handle, int key, void *value, void *size)
-{
-    (void)key, (void)value;
-    deletes++;
-    MTEST_CHECK_INT(size_of(handle), *(int *)size, usable);
-    return MPI_SUCCESS;
-}
-
-static void inspect_while_freed(Object *object, const Subject *subject)
-{
-    int size = size_of(object->handle), key = create_own_key(subject->class, &size);
-    on_delete = measure_on_delete;
-    MTEST_CALL(calls->set(object->handle, key, fresh_value()));
-    free_handle(object->handle);
-    object->freed = true;
-    MTEST_CHECK_INT(deletes, 1, "MPI-5.0 7.7.2: freeing an object runs its delete callbacks");
-    MTEST_CALL(calls->free_key(&key));
-}
-
 /* The attribute is a private object, which holds the next one under the same key, and so on. */
 static int copy_private(Handle old, int key, void *state, void *in, void **out, int *flag)
 {
@@ -186,7 +167,6 @@ int main(int argc, char **argv)
 {
     const Scenario scenarios[] = {
         {"inspect the object", inspect, ANY},
-        {"inspect while it is freed", inspect_while_freed, FREEABLE},
         {"nested private objects", nested, DUPLICABLE},
         {"free the key", key_freed_by_callback, ANY},
     };

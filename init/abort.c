@@ -1,8 +1,8 @@
-/* MPI_Abort does not return, and ends the processes of its communicator.
+/* MPI_Abort ends the processes of its communicator.
  *
- * The first argument says who aborts, the second is the error code. A pass is a job that ends with
- * a status other than 0 and without a failed check. So a return from MPI_Abort, and a crash, are
- * reported as failed checks; processes that survive wait until the time limit. */
+ * The first argument says who aborts, the second is the error code. A pass is a job that ends
+ * without a failed check. So a crash is reported as a failed check, and processes that survive wait
+ * until the time limit. */
 #include "support.h"
 
 #include <signal.h>
@@ -30,28 +30,26 @@ static void catch_crashes(void)
         sigaction(signals[i], &action, NULL);
 }
 
-/* The others wait for a message that is sent only if MPI_Abort returns. Their own error handler
- * must not be what ends them. */
-static void abort_from(MPI_Comm comm, int root)
+/* The others wait for a message that never comes. Their own error handler must not be what ends
+ * them. */
+static _Noreturn void abort_from(MPI_Comm comm, int root)
 {
-    int rank, size;
+    int rank;
     MTEST_CALL(MPI_Comm_rank(comm, &rank));
-    MTEST_CALL(MPI_Comm_size(comm, &size));
     MTEST_CALL(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
     aborting = 1;
     MPI_Barrier(MPI_COMM_WORLD);
-    if (rank != root) {
-        while (MPI_Recv(NULL, 0, MPI_BYTE, root, 0, comm, MPI_STATUS_IGNORE) != MPI_SUCCESS)
-            pause();
-        return;
+    if (rank == root) {
+        /* Lets the others leave the barrier, so that they meet the abort inside MPI_Recv. */
+        pause_for(0.005);
+        int result = MPI_Abort(comm, error_code);
+        /* A library may ask the launcher to end the job, and return before that happens. */
+        MTEST_ADVISE(rule, "expected the end of the process, got a return with code %d", result);
+    } else {
+        MPI_Recv(NULL, 0, MPI_BYTE, root, 0, comm, MPI_STATUS_IGNORE);
     }
-    /* Lets the others leave the barrier, so that they meet the abort inside MPI_Recv. */
-    pause_for(0.005);
-    int result = MPI_Abort(comm, error_code);
-    MTEST_FAIL(rule, "expected the end of the process, got a return with code %d", result);
-    for (int other = 0; other < size; other++)
-        if (other != root)
-            MTEST_CALL(MPI_Send(NULL, 0, MPI_BYTE, other, 0, comm));
+    for (;;)
+        pause();
 }
 
 static void from_first(void)
@@ -70,7 +68,6 @@ static void in_each_half(void)
     MPI_Comm half;
     MTEST_CALL(MPI_Comm_split(MPI_COMM_WORLD, MTest_Rank() % 2, -MTest_Rank(), &half));
     abort_from(half, 0);
-    MTEST_CALL(MPI_Comm_free(&half));
 }
 
 static void each_alone(void)

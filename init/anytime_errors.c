@@ -108,10 +108,10 @@ static void check_added_errors(Stage stage)
 int main(int argc, char **argv)
 {
     static const StageCheck checks[] = {
-        {"MPI_Error_class", check_classes, false},
-        {"MPI_Error_string", check_strings, false},
-        {"session error handler", check_handlers, false},
-        {"added errors", check_added_errors, true},
+        {"MPI_Error_class", check_classes, CONCURRENT},
+        {"MPI_Error_string", check_strings, CONCURRENT},
+        {"session error handler", check_handlers, CONCURRENT},
+        {"added errors", check_added_errors, MAIN_THREAD_ONLY},
     };
     return run_at_every_stage(argc, argv, checks, MTEST_COUNT(checks));
 }

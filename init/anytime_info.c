@@ -112,10 +112,10 @@ static void check_survivor(Stage stage)
 int main(int argc, char **argv)
 {
     static const StageCheck checks[] = {
-        {"life cycle", check_life_cycle, false},
-        {"handle conversion", check_conversion, false},
-        {"MPI_Info_create_env", check_create_env, false},
-        {"object of an earlier stage", check_survivor, true},
+        {"life cycle", check_life_cycle, CONCURRENT},
+        {"handle conversion", check_conversion, CONCURRENT},
+        {"MPI_Info_create_env", check_create_env, CONCURRENT},
+        {"object of an earlier stage", check_survivor, MAIN_THREAD_ONLY},
     };
     return run_at_every_stage(argc, argv, checks, MTEST_COUNT(checks));
 }

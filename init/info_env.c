@@ -111,6 +111,17 @@ static void check_duplicate(void)
 }
 
 #ifdef HAVE_MPI_INFO_CREATE_ENV
+static void check_created(MPI_Info info, bool with_arguments, const char *why)
+{
+    /* Without the arguments the library may not know the right values. */
+    if (with_arguments) {
+        check_command_line(info);
+        check_settings(info);
+    }
+    /* What it lists can be read. */
+    check_same_pairs(info, info, why);
+}
+
 static void check_create_env(int argc, char **argv)
 {
     static const char why[] = "MPI-5.0 10: MPI_Info_create_env builds a new object each time";
@@ -120,12 +131,9 @@ static void check_create_env(int argc, char **argv)
     if (!MTEST_CHECK(first != MPI_INFO_NULL && second != MPI_INFO_NULL, why) ||
         !MTEST_CHECK(first != MPI_INFO_ENV && second != MPI_INFO_ENV && first != second, why))
         return;
-    /* Without the arguments the library may not know the right values. */
-    if (argv) {
-        check_command_line(first);
-        check_settings(first);
-    }
-    check_same_pairs(first, second, why);
+    /* The two need not be identical. */
+    check_created(first, argv != NULL, why);
+    check_created(second, argv != NULL, why);
     check_independent(first, second, why);
     check_independent(second, MPI_INFO_ENV, why);
     MTEST_CALL(MPI_Info_free(&first));

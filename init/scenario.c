@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -127,12 +128,15 @@ static void isolate(void)
 
 bool works_in_child(bool (*attempt)(void))
 {
+    enum { CHILD_SECONDS = 10 };
     int status = 0;
     fflush(NULL);
     pid_t child = fork();
     must_work(child < 0 ? errno : 0, "start a child process");
     if (child == 0) {
         isolate();
+        signal(SIGALRM, SIG_DFL);
+        alarm(CHILD_SECONDS);
         _exit(!attempt());
     }
     while (waitpid(child, &status, 0) < 0)

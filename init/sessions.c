@@ -21,6 +21,12 @@ static void open_session(void)
     MTEST_CALL(MPI_Errhandler_free(&handler));
 }
 
+static void close_session(void)
+{
+    MTEST_CALL(MPI_Session_finalize(&session));
+    MTEST_CHECK(session == MPI_SESSION_NULL, "MPI-5.0 11.3.1: finalizing nulls the session handle");
+}
+
 static void check_call_errhandler(int code)
 {
     static const char rule[] = "MPI-5.0 11.4.1: MPI_Session_call_errhandler is always available";
@@ -74,7 +80,7 @@ static void session_around_world(void)
     if (MTest_Case("session communicates after MPI_Finalize"))
         check_session_communicates();
     MTest_Case("MPI_Session_finalize");
-    MTEST_CALL(MPI_Session_finalize(&session));
+    close_session();
     check_states(true, true);
 }
 
@@ -88,14 +94,28 @@ static void session_within_world(void)
     MTEST_CALL(MPI_Query_thread(&level));
     MTEST_CHECK_INT(level, provided, "MPI-5.0 11.2.1: a session leaves MPI_Query_thread alone");
     CHECK_FLAG(MPI_Is_thread_main, true, "MPI-5.0 11.2.1: a session leaves the main thread alone");
-    MTEST_CALL(MPI_Session_finalize(&session));
+    close_session();
     check_states(true, false);
     check_ring(MPI_COMM_WORLD, 100, 1, "MPI-5.0 11.3.1: finalizing a session ends only that one");
 }
 
+/* For one process, since without the World Model no rank is there to collect the verdict. */
+static void session_only(void)
+{
+    MTest_Case("the life of a session");
+    check_states(false, false);
+    open_session();
+    check_states(false, false);
+    close_session();
+    if (MTest_Case("states after the only session"))
+        check_states(false, false);
+}
+
 int main(int argc, char **argv)
 {
-    if (has_argument(argc, argv, "within"))
+    if (has_argument(argc, argv, "only"))
+        session_only();
+    else if (has_argument(argc, argv, "within"))
         session_within_world();
     else
         session_around_world();

@@ -18,6 +18,23 @@ static void repeat_current(int thread)
         run.current->check(run.stage);
 }
 
+static bool suits_threads(void)
+{
+    return run.current->threading == ALWAYS_THREAD_SAFE ||
+           (run.current->threading == CONCURRENT && run.stage != IN_FINALIZE);
+}
+
+static void run_current_in_threads(void)
+{
+    if (run.stage != BEFORE_INIT && run.provided == MPI_THREAD_SINGLE)
+        MTest_Skip("the library provides only MPI_THREAD_SINGLE");
+    else if (run.current->threading == CONCURRENT && run.provided != MPI_THREAD_MULTIPLE &&
+             !MTest_Claims(4, 0))
+        MTest_Skip("before MPI 4.0 this needs MPI_THREAD_MULTIPLE");
+    else
+        in_threads(3, repeat_current);
+}
+
 static void run_stage(Stage stage)
 {
     static const char *const names[] = {"before MPI_Init", "while MPI runs",
@@ -26,17 +43,15 @@ static void run_stage(Stage stage)
         return;
     run.stage = stage;
     for (run.current = run.checks; run.current < run.checks + run.count; run.current++) {
-        if (run.threads && run.current->main_thread_only)
+        if (run.threads && !suits_threads())
             continue;
         if (!MTest_Case("%s, %s%s", run.current->name, names[stage],
                         run.threads ? ", from threads" : ""))
             continue;
-        if (!run.threads)
-            run.current->check(stage);
-        else if (stage == BEFORE_INIT || run.provided > MPI_THREAD_SINGLE)
-            in_threads(3, repeat_current);
+        if (run.threads)
+            run_current_in_threads();
         else
-            MTest_Skip("the library provides only MPI_THREAD_SINGLE");
+            run.current->check(stage);
     }
 }
 

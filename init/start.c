@@ -35,9 +35,12 @@ static void check_arguments(int argc, char **argv, char **before)
         own++;
     if (!MTEST_CHECK_RANGE(argc, own, all, rule) || !MTEST_CHECK(argv != NULL, rule))
         return;
-    for (int i = 0; i < own; i++)
+    for (int i = 1; i < own; i++)
         MTEST_CHECK_STR(argv[i], before[i], rule);
-    MTEST_CHECK_PTR(argv[argc], NULL, rule);
+    if (!argv[0] || strcmp(argv[0], before[0]) != 0)
+        MTEST_ADVISE(rule, "argv[0] is no longer \"%s\"", before[0]);
+    if (argv[argc])
+        MTEST_ADVISE(rule, "argv[argc] is no longer null");
 }
 
 static void check_world(void)

@@ -8,6 +8,6 @@ static void check_stage(Stage stage)
 
 int main(int argc, char **argv)
 {
-    static const StageCheck checks[] = {{"states", check_stage, false}};
+    static const StageCheck checks[] = {{"states", check_stage, ALWAYS_THREAD_SAFE}};
     return run_at_every_stage(argc, argv, checks, MTEST_COUNT(checks));
 }

@@ -32,8 +32,8 @@ void pause_for(double seconds);
 enum { PATH_SIZE = 1024 };
 void scratch_path(char path[PATH_SIZE], const char *name, long job, int number);
 
-/* Whether `attempt` returns true in a child process, whose crash and output harm nobody. Only
- * while MPI does not run. */
+/* Whether `attempt` returns true in a child process, whose crash, hang and output harm nobody.
+ * Only while MPI does not run. */
 bool works_in_child(bool (*attempt)(void));
 
 /* checks.c */
@@ -60,10 +60,17 @@ bool info_value(MPI_Info info, const char *key, char value[MPI_MAX_INFO_VAL + 1]
 
 typedef enum { BEFORE_INIT, RUNNING, IN_FINALIZE, AFTER_FINALIZE } Stage;
 
+typedef enum {
+    MAIN_THREAD_ONLY,
+    /* With MPI_THREAD_MULTIPLE or since MPI 4.0, but not during MPI_Finalize (11.6.2). */
+    CONCURRENT,
+    ALWAYS_THREAD_SAFE,
+} Threading;
+
 typedef struct {
     const char *name;
     void (*check)(Stage stage);
-    bool main_thread_only;
+    Threading threading;
 } StageCheck;
 
 /* A whole test of calls that are always available: each check is a case at each stage. Returns the

@@ -27,12 +27,22 @@ static bool preferred(int a, int b, int required)
     return b >= required ? a >= required && a < b : a > b;
 }
 
+static bool same_everywhere(int value)
+{
+    int own[] = {value, -value}, most[2];
+    MTEST_CALL(MPI_Allreduce(own, most, 2, MPI_INT, MPI_MAX, MPI_COMM_WORLD));
+    return most[0] == -most[1];
+}
+
 static void check_choice(int required, int provided)
 {
     static const char rule[] =
         "MPI-5.0 11.2.1: the least supported level that is enough is provided, else the highest";
+    if (same_everywhere(required)) {
+        MTest_Skip("all processes required the same level");
+        return;
+    }
     int *supported = MTest_Zeroed(MTest_Size(), sizeof *supported);
-    MTEST_CHECK_RANGE(provided, MPI_THREAD_SINGLE, MPI_THREAD_MULTIPLE, rule);
     MTEST_CALL(MPI_Allgather(&provided, 1, MPI_INT, supported, 1, MPI_INT, MPI_COMM_WORLD));
     for (int rank = 0; rank < MTest_Size(); rank++)
         if (preferred(supported[rank], provided, required))
@@ -60,6 +70,8 @@ int main(int argc, char **argv)
     else
         MTEST_CALL(MPI_Init_thread(count, words, levels[choice], &provided));
     MTEST_CALL(MPI_Query_thread(&queried));
+    MTEST_CHECK_RANGE(queried, MPI_THREAD_SINGLE, MPI_THREAD_MULTIPLE,
+                      "MPI-5.0 11.2.1: the level provided is one of the four");
     if (!plain)
         MTEST_CHECK_INT(queried, provided,
                         "MPI-5.0 11.2.1: MPI_Query_thread gives the level provided");

@@ -1,9 +1,8 @@
 /* MPI_Wtime counts wall-clock seconds from a fixed origin, in steps of at least MPI_Wtick. */
 #include "support.h"
+#include "system_clock.h"
 
 #include <float.h>
-#include <math.h>
-#include <time.h>
 
 static const char seconds_rule[] = "MPI-5.0 9.6: MPI_Wtime gives seconds since a fixed time";
 static const char tick_rule[] = "MPI-5.0 9.6: MPI_Wtick gives the seconds between clock ticks";
@@ -17,21 +16,14 @@ typedef struct {
 } Reading;
 
 static Reading origin;
-static double tick;
-
-static double system_time(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
+static double tick, first_offset;
 
 static Reading read_clock(void)
 {
     Reading reading;
-    reading.before = system_time();
+    reading.before = seconds_on(CLOCK_MONOTONIC);
     reading.wtime = MPI_Wtime();
-    reading.after = system_time();
+    reading.after = seconds_on(CLOCK_MONOTONIC);
     return reading;
 }
 
@@ -46,8 +38,10 @@ static void check_interval(Reading start, Reading end)
     clock_getres(CLOCK_MONOTONIC, &resolution);
     double slack = 2 * (tick + 1e-9 * (double)resolution.tv_nsec) + rounding(end.wtime) + jitter;
     double elapsed = end.wtime - start.wtime;
-    MTEST_CHECK_RANGE(elapsed, fmax(0, (end.before - start.after) * (1 - drift) - slack),
-                      (end.after - start.before) * (1 + drift) + slack, seconds_rule);
+    double least = fmax(0, (end.before - start.after) * (1 - drift) - slack);
+    double most = (end.after - start.before) * (1 + drift) + slack;
+    if (!(elapsed >= least && elapsed <= most) && !skipped_for_clock_step(first_offset))
+        MTEST_FAIL(seconds_rule, "expected %.9f to %.9f s to pass, got %.9f", least, most, elapsed);
 }
 
 static void check_since_origin(void)
@@ -70,7 +64,9 @@ static void check_steps(void)
     for (int i = 0; i < 100000; i++) {
         double now = MPI_Wtime();
         if (!(now >= last)) {
-            MTEST_FAIL(seconds_rule, "reading %d: expected at least %.9f, got %.9f", i, last, now);
+            if (!skipped_for_clock_step(first_offset))
+                MTEST_FAIL(seconds_rule, "reading %d: expected at least %.9f, got %.9f", i, last,
+                           now);
             return;
         }
         if (now > last)
@@ -140,6 +136,19 @@ static int global_attribute(void)
     return *value;
 }
 
+/* The standard only expects this order, but clocks a second apart are in no sense synchronized. */
+static void check_order(double sent, double received)
+{
+    static const char rule[] = "MPI-5.0 9.1.2: global clocks are synchronized";
+    double early = sent - received - tick - rounding(sent);
+    if (early <= 0 || skipped_for_clock_step(first_offset))
+        return;
+    if (early <= 1)
+        MTEST_ADVISE(rule, "a message arrived %g s before it was sent", early);
+    else
+        MTEST_FAIL(rule, "expected an arrival after %.9f s, got one at %.9f s", sent, received);
+}
+
 static void check_global(void)
 {
     static const char rule[] = "MPI-5.0 9.1.2: all processes agree on MPI_WTIME_IS_GLOBAL";
@@ -156,9 +165,7 @@ static void check_global(void)
         double sending = MPI_Wtime(), sent = NAN;
         MTEST_CALL(MPI_Sendrecv(&sending, 1, MPI_DOUBLE, to, 0, &sent, 1, MPI_DOUBLE, from, 0,
                                 MPI_COMM_WORLD, MPI_STATUS_IGNORE));
-        double received = MPI_Wtime();
-        MTEST_CHECK_RANGE(received, sent - tick - rounding(sent), INFINITY,
-                          "MPI-5.0 9.1.2: by global clocks no message arrives before it is sent");
+        check_order(sent, MPI_Wtime());
     }
 }
 
@@ -176,6 +183,7 @@ int main(int argc, char **argv)
         {"while sleeping", check_sleeping},
     };
     int provided = UNSET;
+    first_offset = clock_offset();
     MTest_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
     origin = read_clock();
     tick = MPI_Wtick();

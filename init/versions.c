@@ -68,17 +68,20 @@ static void check_abi_size(MPI_Info info, const char *key, size_t size)
 
 static void check_abi(Stage stage)
 {
-    static const char rule[] = "MPI-5.0 20.2: the ABI version is the header's, or -1 without one";
+    static const char rule[] =
+        "MPI-5.0 20.2: the ABI version is the header's, or -1 if unsupported";
     int major = UNSET, minor = UNSET;
     MPI_Info info = MPI_INFO_NULL;
     (void)stage;
     MTEST_CALL(MPI_Abi_get_version(&major, &minor));
+    if (major != -1 || minor != -1) {
 #ifdef MPI_ABI_VERSION
-    MTEST_CHECK_INT(major, MPI_ABI_VERSION, rule);
-    MTEST_CHECK_INT(minor, MPI_ABI_SUBVERSION, rule);
+        MTEST_CHECK_INT(major, MPI_ABI_VERSION, rule);
+        MTEST_CHECK_INT(minor, MPI_ABI_SUBVERSION, rule);
 #else
-    MTEST_CHECK((major == -1 && minor == -1) || (major >= 1 && minor >= 0), rule);
+        MTEST_CHECK(major >= 1 && minor >= 0, rule);
 #endif
+    }
 
     MTEST_CALL(MPI_Abi_get_info(&info));
     if (info == MPI_INFO_NULL)
@@ -99,10 +102,10 @@ static void check_abi(Stage stage)
 int main(int argc, char **argv)
 {
     static const StageCheck checks[] = {
-        {"version", check_version, false},
-        {"library version text", check_library_text, false},
-        {"library version length", check_library_length, false},
-        {"ABI", check_abi, true},
+        {"version", check_version, ALWAYS_THREAD_SAFE},
+        {"library version text", check_library_text, ALWAYS_THREAD_SAFE},
+        {"library version length", check_library_length, ALWAYS_THREAD_SAFE},
+        {"ABI", check_abi, MAIN_THREAD_ONLY},
     };
     return run_at_every_stage(argc, argv, checks, MTEST_COUNT(checks));
 }

@@ -1,14 +1,13 @@
 /* The cost of reading the timer. It never runs backwards, and its tick is constant and sane. */
+#include "../init/system_clock.h"
 #include "sampling.h"
-
-#include <math.h>
 
 static const char time_rule[] = "MPI-5.0 9.6: MPI_Wtime gives seconds since a fixed time";
 static const char tick_rule[] = "MPI-5.0 9.6: MPI_Wtick gives the seconds between clock ticks";
 
 enum { CALLS = 2000 };
 
-static double readings[CALLS];
+static double readings[CALLS], first_offset;
 
 /* The context is the last reading of the sample before. */
 static void sample_time(int round, double seconds[MAX_PHASES], void *context)
@@ -20,7 +19,8 @@ static void sample_time(int round, double seconds[MAX_PHASES], void *context)
 
     MTest_Detail("sample %d", round);
     for (int i = 0; i < CALLS; i++) {
-        if (!isfinite(readings[i]) || readings[i] < *last)
+        if (!isfinite(readings[i]) ||
+            (readings[i] < *last && !skipped_for_clock_step(first_offset)))
             MTEST_FAIL(time_rule, "expected at least %.9f, got %.9f", *last, readings[i]);
         *last = readings[i];
     }
@@ -41,6 +41,7 @@ static void sample_tick(int round, double seconds[MAX_PHASES], void *context)
 
 int main(int argc, char **argv)
 {
+    first_offset = clock_offset();
     MTest_Init(&argc, &argv);
     if (MTest_Case("MPI_Wtime")) {
         double last = 0;
