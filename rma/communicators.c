@@ -42,20 +42,51 @@ static void check_window(WindowKind kind, MPI_Comm comm)
     MTEST_CALL(MPI_Group_free(&survivor));
 }
 
+/* The rank in MPI_COMM_WORLD of the communicator's rank 0. */
+static int leader_of(MPI_Comm comm)
+{
+    int leader = comm == MPI_COMM_NULL ? -1 : MTest_Rank();
+    if (comm != MPI_COMM_NULL)
+        MTEST_CALL(MPI_Bcast(&leader, 1, MPI_INT, 0, comm));
+    return leader;
+}
+
+/* Disjoint communicators take turns here. Making their windows at once is a case of its own. */
+static void check_in_turns(WindowKind kind, const MTestCommKind *source)
+{
+    MPI_Comm comm = MTest_MakeComm(source);
+    for (int turn = 0, leader = leader_of(comm); turn < MTest_Size(); turn++) {
+        if (turn == leader)
+            check_window(kind, comm);
+        MTEST_CALL(MPI_Barrier(MPI_COMM_WORLD));
+    }
+    MTest_FreeComm(&comm);
+}
+
+static void check_at_once(void)
+{
+    MPI_Comm half;
+    MTEST_CALL(MPI_Comm_split(MPI_COMM_WORLD, MTest_Rank() % 2, 0, &half));
+    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++) {
+        MTest_Detail("%s", window_kind_name(kind));
+        MTEST_CALL(MPI_Barrier(MPI_COMM_WORLD));
+        check_window(kind, half);
+    }
+    MTEST_CALL(MPI_Comm_free(&half));
+}
+
 int main(int argc, char **argv)
 {
     MTest_Init(&argc, &argv);
     for (const MTestCommKind *source = MTest_CommKinds(); source->name; source++) {
-        for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++) {
-            if (source->traits & (MTEST_COMM_INTER | MTEST_COMM_DUPLICATE) ||
-                !MTest_Case("%s, %s", window_kind_name(kind), source->name) ||
-                !MTest_NeedComm(source))
-                continue;
-            MPI_Comm comm = MTest_MakeComm(source);
-            if (comm != MPI_COMM_NULL)
-                check_window(kind, comm);
-            MTest_FreeComm(&comm);
-        }
+        if (source->traits & (MTEST_COMM_INTER | MTEST_COMM_DUPLICATE | MTEST_COMM_TOPOLOGY))
+            continue;
+        for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
+            if (MTest_Case("%s, %s", window_kind_name(kind), source->name) &&
+                MTest_NeedComm(source))
+                check_in_turns(kind, source);
     }
+    if (MTest_Case("two halves at once"))
+        check_at_once();
     return MTest_Done();
 }

@@ -11,6 +11,9 @@ static void check_large_transfers(WindowKind kind)
 {
     const Verb verbs[] = {VERB_PUT, VERB_GET, VERB_ACCUMULATE, VERB_GET_ACCUMULATE};
     for (SyncKind sync = 0; sync < SYNC_KINDS; sync++) {
+        /* The assertion concerns the opening of the epoch, and has tests of its own. */
+        if (sync == SYNC_POST_NOCHECK)
+            continue;
         Window w;
         Exchange x = {.calls = calls_plain(VERB_PUT), .count = LARGE_COUNT};
         x.rule = "MPI-5.0 12.7: the synchronization call completes the operation";

@@ -99,6 +99,9 @@ static void check_origins_without_memory(WindowKind kind)
 static void check_empty_epochs(WindowKind kind)
 {
     for (SyncKind sync = 0; sync < SYNC_KINDS; sync++) {
+        /* The test of post and start has empty epochs of this kind. */
+        if (sync == SYNC_POST_NOCHECK)
+            continue;
         Window w;
         Exchange x = {.calls = calls_all(false), .count = 1, .pattern = pattern_ring};
         if (!window_make(&w, kind, MPI_COMM_WORLD, exchange_size(&x, MTest_Size()), 1))

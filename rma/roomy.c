@@ -1,5 +1,5 @@
 /* A transfer acts like a send and a receive, so the receiving side may name more elements than
- * arrive, and keeps the surplus ones. */
+ * arrive, and keeps the surplus ones. The standard does not spell this out for MPI_Accumulate. */
 #include "exchange.h"
 
 static void check(WindowKind kind, Verb verb)
@@ -34,12 +34,11 @@ int main(int argc, char **argv)
 {
     const char *const names[] = {[VERB_PUT] = "put into a larger target",
                                  [VERB_GET] = "get into a larger origin",
-                                 [VERB_ACCUMULATE] = "accumulate into a larger target",
                                  [VERB_GET_ACCUMULATE] = "get_accumulate into a larger result"};
     MTest_Init(&argc, &argv);
     for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
         for (Verb verb = 0; verb < MTEST_COUNT(names); verb++)
-            if (MTest_Case("%s, %s", window_kind_name(kind), names[verb]))
+            if (names[verb] && MTest_Case("%s, %s", window_kind_name(kind), names[verb]))
                 check(kind, verb);
     return MTest_Done();
 }

@@ -2,7 +2,7 @@
  * libraries change protocol. */
 #include "exchange.h"
 
-enum { EVERY_SIZE_UP_TO = 70, LARGEST_POWER = 1 << 16, HUGE_SIZE = (1 << 21) + 12 };
+enum { EVERY_SIZE_UP_TO = 72, LARGEST_POWER = 1 << 16, HUGE_SIZE = (1 << 21) + 12 };
 
 static void run(Window *w, Exchange *x, int count, SyncKind sync)
 {
@@ -15,15 +15,15 @@ static void run(Window *w, Exchange *x, int count, SyncKind sync)
 static void check_limits(WindowKind kind, bool bytes)
 {
     const SyncKind syncs[] = {SYNC_FENCE, SYNC_LOCK_ALL, SYNC_POST_WAIT, SYNC_FLUSH_LOCAL};
-    int largest = bytes ? LARGEST_POWER : LARGEST_POWER / (int)sizeof(unsigned);
+    int width = bytes ? 1 : sizeof(unsigned), largest = LARGEST_POWER / width;
     Window w;
     Exchange x = {
         .calls = calls_all(true), .count = largest + 1, .bytes = bytes, .pattern = pattern_ring};
     if (!window_make(&w, kind, MPI_COMM_WORLD, exchange_size(&x, MTest_Size()), 1))
         return;
-    for (int count = 1; count <= EVERY_SIZE_UP_TO; count++)
+    for (int count = 1; count <= EVERY_SIZE_UP_TO / width; count++)
         run(&w, &x, count, SYNC_LOCK_ALL);
-    for (int power = 128, turn = 0; power <= largest; power *= 2) {
+    for (int power = 128 / width, turn = 0; power <= largest; power *= 2) {
         /* Three quarters of a power lies below a limit that counts a header in. */
         const int counts[] = {power / 4 * 3, power - 1, power, power + 1};
         for (size_t i = 0; i < MTEST_COUNT(counts); i++)
