@@ -15,19 +15,19 @@ void *MTest_Zeroed(size_t count, size_t size);
 /* Poisoned memory between two guard zones, starting `offset` bytes past a 64-byte boundary. */
 void *MTest_Buffer(size_t size, size_t offset);
 
-#define MTEST_CHECK_GUARDS(buffer, rule) mtest_check_guards(MTEST_AT(buffer), buffer, rule)
+#define MTEST_CHECK_GUARDS(buffer, rule) mtest_check_guards(MTEST_HERE, #buffer, buffer, rule)
 /* Checks the guards a last time and releases the buffer. */
-#define MTEST_FREE_BUFFER(buffer, rule) mtest_free_buffer(MTEST_AT(buffer), buffer, rule)
+#define MTEST_FREE_BUFFER(buffer, rule) mtest_free_buffer(MTEST_HERE, #buffer, buffer, rule)
 
 void MTest_Poison(void *memory, size_t size);
 #define MTEST_CHECK_POISON(memory, size, rule)                                                     \
-    mtest_check_poison(MTEST_AT(memory), memory, size, rule)
+    mtest_check_poison(MTEST_HERE, #memory, memory, size, rule)
 
 /* Bytes that differ by rank, round and position, so that stale or misplaced data shows. */
 unsigned char MTest_PatternByte(int rank, int round, size_t position);
 void MTest_Fill(void *memory, size_t size, int rank, int round);
 #define MTEST_CHECK_FILLED(memory, size, rank, round, rule)                                        \
-    mtest_check_filled(MTEST_AT(memory), memory, size, rank, round, rule)
+    mtest_check_filled(MTEST_HERE, #memory, memory, size, rank, round, rule)
 
 bool mtest_check_guards(const char *file, int line, const char *text, const void *buffer,
                         const char *rule);

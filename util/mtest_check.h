@@ -11,21 +11,22 @@
 extern "C" {
 #endif
 
-#define MTEST_AT(expression) __FILE__, __LINE__, #expression
+#define MTEST_HERE __FILE__, __LINE__
 
-#define MTEST_CHECK(condition, rule) mtest_check(MTEST_AT(condition), !!(condition), rule)
-#define MTEST_CHECK_INT(got, expected, rule) mtest_check_int(MTEST_AT(got), got, expected, rule)
-#define MTEST_CHECK_UINT(got, expected, rule) mtest_check_uint(MTEST_AT(got), got, expected, rule)
-#define MTEST_CHECK_PTR(got, expected, rule) mtest_check_ptr(MTEST_AT(got), got, expected, rule)
-#define MTEST_CHECK_STR(got, expected, rule) mtest_check_str(MTEST_AT(got), got, expected, rule)
+#define MTEST_CHECK(condition, rule) mtest_check(MTEST_HERE, #condition, !!(condition), rule)
+#define MTEST_CHECK_INT(got, expected, rule) mtest_check_int(MTEST_HERE, #got, got, expected, rule)
+#define MTEST_CHECK_UINT(got, expected, rule)                                                      \
+    mtest_check_uint(MTEST_HERE, #got, got, expected, rule)
+#define MTEST_CHECK_PTR(got, expected, rule) mtest_check_ptr(MTEST_HERE, #got, got, expected, rule)
+#define MTEST_CHECK_STR(got, expected, rule) mtest_check_str(MTEST_HERE, #got, got, expected, rule)
 /* Exact: choose values whose arithmetic does not round. */
 #define MTEST_CHECK_DOUBLE(got, expected, rule)                                                    \
-    mtest_check_double(MTEST_AT(got), got, expected, rule)
+    mtest_check_double(MTEST_HERE, #got, got, expected, rule)
 /* Both ends belong to the range. */
 #define MTEST_CHECK_RANGE(got, least, most, rule)                                                  \
-    mtest_check_range(MTEST_AT(got), got, least, most, rule)
+    mtest_check_range(MTEST_HERE, #got, got, least, most, rule)
 #define MTEST_CHECK_BYTES(got, expected, size, rule)                                               \
-    mtest_check_bytes(MTEST_AT(got), got, expected, size, rule)
+    mtest_check_bytes(MTEST_HERE, #got, got, expected, size, rule)
 
 /* A failure in the test's own words, which should say what was expected and what came. */
 #define MTEST_FAIL(rule, ...) mtest_fail(__FILE__, __LINE__, rule, __VA_ARGS__)
@@ -35,7 +36,7 @@ extern "C" {
 #define MTEST_ADVISE(rule, ...) mtest_advise(__FILE__, __LINE__, rule, __VA_ARGS__)
 
 /* For an MPI call that the case cannot do without: an error code fails the case and aborts. */
-#define MTEST_CALL(call) mtest_call(MTEST_AT(call), call)
+#define MTEST_CALL(call) mtest_call(MTEST_HERE, #call, call)
 
 bool mtest_check(const char *file, int line, const char *text, bool holds, const char *rule);
 bool mtest_check_int(const char *file, int line, const char *text, intmax_t got, intmax_t expected,
