@@ -58,7 +58,7 @@ static void check_windows(WindowPlan plan, bool noncontiguous, size_t alignment)
         MTest_Detail("%zu bytes, alignment %zu", plan.size, alignment);
         if (!window_make_planned(&w[made], &plan))
             break;
-        if (plan.kind == WINDOW_ALLOCATE || noncontiguous || MTest_Rank() == 0)
+        if (plan.kind == WINDOW_ALLOCATE || MTest_Rank() == 0 || window_is_noncontiguous(&w[made]))
             MTEST_CHECK_UINT((uintptr_t)w[made].memory % alignment, 0, alignment_rule);
         MTest_Fill(w[made].memory, plan.size, MTest_Rank(), made);
     }

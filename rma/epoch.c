@@ -146,7 +146,7 @@ void epoch_complete(Window *w)
         MTEST_CALL(MPI_Win_fence(0, w->win));
         break;
     case SYNC_FENCE_ASSERTED:
-        MTEST_CALL(MPI_Win_fence(MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOSUCCEED, w->win));
+        MTEST_CALL(MPI_Win_fence(MPI_MODE_NOSTORE | MPI_MODE_NOSUCCEED, w->win));
         break;
     case SYNC_POST_WAIT:
     case SYNC_POST_TEST:

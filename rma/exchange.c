@@ -66,6 +66,9 @@ static const unsigned char *stretch(const Exchange *x, int source, size_t offset
         length = 2 * (SHIFTS + offset + size);
         pattern = MTest_Zeroed(length, 1);
         MTest_Fill(pattern, length, 0, 0);
+        /* The standard is silent on sums that overflow. */
+        for (size_t i = 0; i < length; i++)
+            pattern[i] &= 0x7F;
     }
     return pattern + (source * 37 + x->round * 1009) % SHIFTS + offset;
 }

@@ -215,3 +215,14 @@ void window_run_checks(const WindowCheck *checks, size_t count)
             if (MTest_Case("%s, %s", window_kind_name(kind), checks[i].name))
                 checks[i].run(kind);
 }
+
+bool window_is_noncontiguous(const Window *w)
+{
+    MPI_Info info;
+    char value[8] = "";
+    int found = 0;
+    MTEST_CALL(MPI_Win_get_info(w->win, &info));
+    MTEST_CALL(MPI_Info_get(info, "alloc_shared_noncontig", sizeof value - 1, value, &found));
+    MTEST_CALL(MPI_Info_free(&info));
+    return found && strcmp(value, "true") == 0;
+}

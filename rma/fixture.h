@@ -105,6 +105,9 @@ enum { WINDOW_CONSTRUCTORS = WINDOW_KINDS + 3 };
 WindowPlan window_constructor_plan(int constructor);
 const char *window_constructor_name(int constructor);
 
+/* Whether the library reports that it took the hint alloc_shared_noncontig. */
+bool window_is_noncontiguous(const Window *w);
+
 /* For tests that call a constructor themselves: as window_make, but it makes nothing. */
 bool window_kind_available(WindowKind kind, MPI_Comm comm);
 

@@ -111,8 +111,10 @@ static void check_defaults(WindowKind kind)
     Window w;
     if (!make(&w, kind, MPI_INFO_NULL))
         return;
+    /* Sizes and units are the same on all ranks here, and a library may say so by itself. */
     for (size_t i = 0; i < MTEST_COUNT(hints); i++)
-        check_taken_or_ignored(&w, hints[i].key, hints[i].initial, "");
+        if (strncmp(hints[i].key, "same_", 5) != 0)
+            check_taken_or_ignored(&w, hints[i].key, hints[i].initial, "");
     window_free(&w);
 }
 

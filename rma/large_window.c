@@ -41,7 +41,11 @@ static bool create(void *base, MPI_Aint size, int unit, MPI_Win *win)
         return false;
     MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
     MTEST_CALL(MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN));
-    ready = MPI_Win_create(base, size, unit, MPI_INFO_NULL, comm, win) == MPI_SUCCESS;
+    int class;
+    MTEST_CALL(MPI_Error_class(MPI_Win_create(base, size, unit, MPI_INFO_NULL, comm, win), &class));
+    /* A library may run out of resources, but the size is valid. */
+    MTEST_CHECK(class != MPI_ERR_SIZE && class != MPI_ERR_ARG, rule);
+    ready = class == MPI_SUCCESS;
     MTEST_CALL(MPI_Allreduce(&ready, &all_ready, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD));
     MTEST_CALL(MPI_Comm_free(&comm));
     return all_ready;

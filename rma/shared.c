@@ -61,17 +61,6 @@ static void check_null_rank(const Window *w, const Layout *layout, bool large)
     MTEST_CHECK_INT(got.unit, expected.unit, null_rule);
 }
 
-static bool reports_noncontiguous(const Window *w)
-{
-    MPI_Info info;
-    char value[8] = "";
-    int found = 0;
-    MTEST_CALL(MPI_Win_get_info(w->win, &info));
-    MTEST_CALL(MPI_Info_get(info, "alloc_shared_noncontig", sizeof value - 1, value, &found));
-    MTEST_CALL(MPI_Info_free(&info));
-    return found && strcmp(value, "true") == 0;
-}
-
 /* The library may give a rank more than it asked for, but must tell all ranks the same. */
 static void check_segments(const Window *w, const Layout *layout, bool large, bool scattered)
 {
@@ -99,7 +88,7 @@ static void check_segments(const Window *w, const Layout *layout, bool large, bo
         if (end && !scattered)
             MTEST_CHECK_PTR(s.base, end, layout_rule);
         else if (end && s.base != end && MTest_Claims(4, 0))
-            MTEST_CHECK(reports_noncontiguous(w), "MPI-5.0 12.2.7: a hint in use is reported");
+            MTEST_CHECK(window_is_noncontiguous(w), "MPI-5.0 12.2.7: a hint in use is reported");
         end = s.base + s.size;
     }
     free(sizes);
@@ -225,8 +214,12 @@ int main(int argc, char **argv)
             check_layout(varied, layout, NULL);
     }
     for (size_t i = 0; i < MTEST_COUNT(syncs); i++)
-        if (MTest_Case("stores under %s", sync_name(syncs[i])))
-            check_stores(syncs[i]);
+        if (MTest_Case("stores under %s", sync_name(syncs[i]))) {
+            if (syncs[i] == SYNC_FENCE && !MTest_Claims(4, 1))
+                MTest_Skip("only from MPI 4.1 does a fence order plain stores");
+            else
+                check_stores(syncs[i]);
+        }
     /* The query may then answer with size 0, but not with wrong memory. */
     for (plan.kind = WINDOW_CREATE; plan.kind <= WINDOW_ALLOCATE; plan.kind++) {
         if (!MTest_Case("query on %s", window_kind_name(plan.kind)))
