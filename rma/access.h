@@ -1,0 +1,91 @@
+/* One RMA call of any kind, with a model of what it does.
+ *
+ * Every call is treated as a get-accumulate: `result` receives the old target data, and then
+ * `origin` is combined into it. A put has no result and MTEST_REPLACE; a get has no origin and
+ * MTEST_NO_OP. */
+#ifndef RMA_ACCESS_H
+#define RMA_ACCESS_H
+
+#include "fixture.h"
+#include "model/mtest_data.h"
+
+#ifdef HAVE_MPI_PUT_C
+enum { HAVE_LARGE_COUNTS = true };
+#else
+enum { HAVE_LARGE_COUNTS = false };
+#endif
+
+typedef enum {
+    CALL_PUT,
+    CALL_RPUT,
+    CALL_GET,
+    CALL_RGET,
+    CALL_ACCUMULATE,
+    CALL_RACCUMULATE,
+    CALL_GET_ACCUMULATE,
+    CALL_RGET_ACCUMULATE,
+    /* These take one element, so an operation calls them once for each. */
+    CALL_FETCH_AND_OP,
+    CALL_COMPARE_AND_SWAP,
+    CALL_KINDS
+} CallKind;
+
+typedef struct {
+    const char *name;
+    bool sends, fetches, has_request;
+    const char *rule;
+} CallTraits;
+
+extern const CallTraits call_traits[CALL_KINDS];
+
+bool call_takes(CallKind call, MTestOp op, const MTestBasic *basic);
+/* The call must take the type. */
+MTestOp call_draw_op(CallKind call, const MTestBasic *basic, MTestRandom *random);
+
+typedef struct {
+    /* Null if the call has no such buffer. */
+    MTestType *type;
+    int count;
+    /* Passed as MPI_BOTTOM and a type that holds the address. Not for the target. */
+    bool absolute;
+} Shape;
+
+/* The arguments of a call, but for where it goes. It owns its types. */
+typedef struct {
+    CallKind call;
+    MTestOp op;
+    Shape origin, target, result;
+    /* The arguments of MTest_Draw for its data. */
+    MTestOp values;
+    int parties;
+    /* Uses the _c form, where there is one. */
+    bool large_count;
+} Operation;
+
+/* On `count` elements of a predefined type, with data for one application of `op`. */
+Operation operation_plain(CallKind call, MTestOp op, const MTestBasic *basic, int count);
+/* Gives a buffer that the call has a random type with `options->entries` entries. */
+void shape_draw(Shape *shape, MTestRandom *random, const MTestTypeOptions *options);
+void operation_describe(const Operation *operation, char *text, size_t size);
+void operation_free(Operation *operation);
+
+/* An operation's buffers at one origin. */
+typedef struct {
+    const Operation *operation;
+    MTestData origin, compare, expected;
+    /* The copies that the library is given. */
+    MTestData given_origin, given_compare, result;
+    MPI_Request request;
+    bool started;
+} Access;
+
+/* Draws the operands and applies the operation to `target`, a model of the target buffer. Ranks
+ * that give the same `random` agree on the outcome. */
+Access access_model(const Operation *operation, MTestRandom random, MTestData *target);
+/* Makes the call; `offset` is in bytes. Its datatypes are freed at once. */
+void access_start(Access *access, const Window *w, int target, size_t offset);
+/* Waits for the request, if any; other calls must have been completed at the origin. Then checks
+ * the buffers, overwrites them and frees them. Also ends an access that was only modelled. */
+void access_end(Access *access);
+
+#endif

@@ -1,0 +1,123 @@
+/* Random derived datatypes as origin, target and result of every call that takes them, checked
+ * against type maps worked out without the library. */
+#include "batch.h"
+
+enum { TARGET = 1, ORIGIN = 2, RESULT = 4, ALL_SIDES = 7 };
+enum { USUAL = MTEST_DISORDER | MTEST_MARKERS };
+
+/* Each is a case of its own, so that a defect in one hides nothing of the others. */
+typedef struct {
+    const char *name;
+    unsigned features;
+    /* How many times each call meets each outermost constructor. */
+    int rounds;
+    enum { ONE_TYPE, MIXED_TYPES, PADDED_PAIRS } elements;
+    bool is_long, absolute;
+} Variety;
+
+static const Variety varieties[] = {
+    {"nested", USUAL, .rounds = 7},
+    {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2},
+    {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
+    {"empty members", MTEST_DISORDER | MTEST_EMPTY_TYPES, .rounds = 2},
+    {"some members resized", USUAL | MTEST_SOME_MARKERS, .rounds = 2},
+    {"overlapping origin", USUAL | MTEST_OVERLAP, .rounds = 1},
+    {"mixed elements", USUAL, .rounds = 3, .elements = MIXED_TYPES},
+    {"padded pairs", USUAL, .rounds = 1, .elements = PADDED_PAIRS},
+    {"long", USUAL, .rounds = 1, .is_long = true},
+    {"MPI_BOTTOM", USUAL, .rounds = 1, .absolute = true},
+};
+
+static const MTestBasic *draw_basic(MTestRandom *random, const Variety *variety)
+{
+    const MPI_Datatype pairs[] = {MPI_SHORT_INT, MPI_DOUBLE_INT, MPI_LONG_INT, MPI_LONG_DOUBLE_INT};
+    const MPI_Datatype types[] = {MPI_INT,   MPI_DOUBLE,      MPI_UINT8_T,         MPI_SHORT,
+                                  MPI_FLOAT, MPI_INT64_T,     MPI_C_FLOAT_COMPLEX, MPI_2INT,
+                                  MPI_INT,   MPI_LONG_DOUBLE, MPI_C_BOOL,          MPI_DOUBLE};
+    uint64_t bits = MTest_RandomBits(random);
+    const MTestBasic *basic =
+        MTest_Basic(variety->elements == PADDED_PAIRS ? pairs[bits % MTEST_COUNT(pairs)]
+                                                      : types[bits % MTEST_COUNT(types)]);
+    return basic ? basic : MTest_Basic(MPI_INT);
+}
+
+static MTestTypeOptions draw_options(MTestRandom *random, const Variety *variety)
+{
+    static const size_t entries[] = {12, 24, 36, 48, 60, 72, 120};
+    MTestTypeOptions options = {.features = variety->features};
+    int members = variety->elements == MIXED_TYPES ? MTest_RandomInt(random, 2, 4) : 1;
+    for (int i = 0; i < members; i++)
+        options.signature[i] = draw_basic(random, variety);
+    options.entries = entries[MTest_RandomBits(random) % MTEST_COUNT(entries)];
+    if (variety->is_long)
+        options.entries =
+            720 * (1 + (size_t)MTest_RandomInt(random, 10, 50) / options.signature[0]->extent);
+    return options;
+}
+
+/* The buffers that are not among `sides` stay arrays of a predefined type. */
+static void add(Batch *batch, const Variety *variety, CallKind call, MTestConstructor outermost,
+                unsigned sides)
+{
+    MTestRandom *random = &batch->random;
+    MTestTypeOptions options = draw_options(random, variety);
+    const MTestBasic *basic = options.signature[0];
+    Operation operation =
+        operation_plain(call, call_draw_op(call, basic, random), basic, (int)options.entries);
+    Shape *shapes[] = {&operation.target, &operation.origin, &operation.result};
+
+    for (unsigned i = 0; i < MTEST_COUNT(shapes); i++) {
+        options.features =
+            variety->features & ~(shapes[i] == &operation.origin ? 0 : MTEST_OVERLAP);
+        options.constructor = outermost;
+        options.depth = MTest_RandomInt(random, 1, 3);
+        if ((sides & 1U << i) || variety->elements == MIXED_TYPES)
+            shape_draw(shapes[i], random, &options);
+    }
+    if (variety->absolute) {
+        bool origin = !operation.result.type || (operation.origin.type && (sides & ORIGIN));
+        (origin ? &operation.origin : &operation.result)->absolute = true;
+    }
+    operation.large_count = MTest_RandomInt(random, 0, 3) == 0 && HAVE_LARGE_COUNTS;
+    if (MTest_RandomInt(random, 0, 7) == 0)
+        batch_add_to_self(batch, operation);
+    else
+        batch_add(batch, operation);
+}
+
+static void sweep(WindowKind kind, const Variety *variety, const char *name, CallKind first,
+                  CallKind last)
+{
+    MTestConstructor final = variety->features & MTEST_MARKERS ? MTEST_RESIZED : MTEST_STRUCT;
+    unsigned turn = 0;
+    Batch batch;
+    if (!batch_begin(&batch, kind, "%s, %s", variety->name, name))
+        return;
+    for (CallKind call = first; call <= last; call++) {
+        for (MTestConstructor outermost = MTEST_DUP; outermost <= final; outermost++) {
+            /* A long transfer costs as much as a hundred others. */
+            if (variety->is_long && MTest_RandomInt(&batch.random, 0, 2) &&
+                outermost != MTEST_VECTOR)
+                continue;
+            for (int round = 0; round < variety->rounds; round++)
+                add(&batch, variety, call, outermost, 1 + turn++ % ALL_SIDES);
+        }
+    }
+    batch_run(&batch);
+}
+
+int main(int argc, char **argv)
+{
+    MTest_Init(&argc, &argv);
+    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++) {
+        for (const Variety *variety = varieties; variety < varieties + MTEST_COUNT(varieties);
+             variety++) {
+            sweep(kind, variety, "put and get", CALL_PUT, CALL_RGET);
+            if (variety->elements == MIXED_TYPES)
+                continue;
+            sweep(kind, variety, "accumulate", CALL_ACCUMULATE, CALL_RACCUMULATE);
+            sweep(kind, variety, "get accumulate", CALL_GET_ACCUMULATE, CALL_RGET_ACCUMULATE);
+        }
+    }
+    return MTest_Done();
+}
