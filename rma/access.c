@@ -42,9 +42,28 @@ MTestOp call_draw_op(CallKind call, const MTestBasic *basic, MTestRandom *random
     }
 }
 
+bool orders_unsigned(MTestOp op, const MTestBasic *basic)
+{
+    return (op == MTEST_MAX || op == MTEST_MIN) && basic->part->kind == MTEST_UNSIGNED;
+}
+
+static bool is_dense(const MTestType *type)
+{
+    return type->recipe.constructor == MTEST_NAMED && type->size == type->extent;
+}
+
+bool is_scattered_rget(const Operation *operation)
+{
+    return operation->call == CALL_RGET &&
+           (operation->result.absolute || !is_dense(operation->result.type) ||
+            !is_dense(operation->target.type));
+}
+
 Operation operation_plain(CallKind call, MTestOp op, const MTestBasic *basic, int count)
 {
     Operation operation = {.call = call, .op = op, .values = op, .parties = 2};
+    if (orders_unsigned(op, basic))
+        operation.values = MTEST_SUM;
     operation.target = (Shape){MTest_NamedType(basic), count, false};
     if (call_traits[call].sends)
         operation.origin = (Shape){MTest_NamedType(basic), count, false};

@@ -60,9 +60,17 @@ typedef struct {
     int parties;
     /* Uses the _c form, where there is one. */
     bool large_count;
+    /* Waits for its request only after a flush or the end of the epoch has completed it. */
+    bool waits_late;
 } Operation;
 
-/* On `count` elements of a predefined type, with data for one application of `op`. */
+/* Two things that some libraries get wrong throughout. Each has cases of its own, and is kept out
+ * of the others so as not to hide what they find. */
+bool orders_unsigned(MTestOp op, const MTestBasic *basic);
+bool is_scattered_rget(const Operation *operation);
+
+/* On `count` elements of a predefined type, with data for one application of `op`. Where
+ * orders_unsigned holds, the highest bit is clear. */
 Operation operation_plain(CallKind call, MTestOp op, const MTestBasic *basic, int count);
 /* Gives a buffer that the call has a random type with `options->entries` entries. */
 void shape_draw(Shape *shape, MTestRandom *random, const MTestTypeOptions *options);

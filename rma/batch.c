@@ -56,6 +56,7 @@ static void add(Batch *batch, Operation operation, int distance)
         batch->items = items;
     }
     bool passive = MTest_RandomInt(&batch->random, 0, 1) || call_traits[operation.call].has_request;
+    operation.waits_late = is_scattered_rget(&operation) && !batch->always_waits_first;
     batch->items[batch->count++] =
         (Item){operation, distance, passive, MTest_RandomBits(&batch->random)};
 }
@@ -114,7 +115,7 @@ static void end_accesses(Slot *slots, size_t count, bool only_requests)
     for (Slot *slot = slots; slot < slots + count; slot++) {
         const Operation *operation = slot->access.operation;
         if (operation && slot->access.started &&
-            (call_traits[operation->call].has_request || !only_requests)) {
+            (!only_requests || (call_traits[operation->call].has_request && !operation->waits_late))) {
             MTest_Detail("%s", slot->text);
             access_end(&slot->access);
         }

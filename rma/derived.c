@@ -12,8 +12,10 @@ typedef struct {
     /* How many times each call meets each outermost constructor. */
     int rounds;
     enum { ONE_TYPE, MIXED_TYPES, PADDED_PAIRS } elements;
-    bool is_long, absolute;
+    bool is_long, absolute, waits_first;
 } Variety;
+
+static const Variety waited_for = {"complete after MPI_Wait", USUAL, .rounds = 2, .waits_first = true};
 
 static const Variety varieties[] = {
     {"nested", USUAL, .rounds = 7},
@@ -93,6 +95,7 @@ static void sweep(WindowKind kind, const Variety *variety, const char *name, Cal
     Batch batch;
     if (!batch_begin(&batch, kind, "%s, %s", variety->name, name))
         return;
+    batch.always_waits_first = variety->waits_first;
     for (CallKind call = first; call <= last; call++) {
         for (MTestConstructor outermost = MTEST_DUP; outermost <= final; outermost++) {
             /* A long transfer costs as much as a hundred others. */
@@ -110,6 +113,7 @@ int main(int argc, char **argv)
 {
     MTest_Init(&argc, &argv);
     for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++) {
+        sweep(kind, &waited_for, "MPI_Rget", CALL_RGET, CALL_RGET);
         for (const Variety *variety = varieties; variety < varieties + MTEST_COUNT(varieties);
              variety++) {
             sweep(kind, variety, "put and get", CALL_PUT, CALL_RGET);

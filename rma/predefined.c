@@ -84,12 +84,35 @@ static void sweep(WindowKind kind, size_t set, Family family)
     batch_run(&batch);
 }
 
+/* The sweep leaves the highest bit clear for these. */
+static void order_large_unsigned(WindowKind kind)
+{
+    Batch batch;
+    const MTestBasic *basic;
+    if (!batch_begin(&batch, kind, "unsigned maximum and minimum"))
+        return;
+    for (size_t i = 0; (basic = MTest_BasicAt(i)); i++) {
+        for (CallKind call = CALL_ACCUMULATE; call <= CALL_FETCH_AND_OP; call++) {
+            for (MTestOp op = MTEST_MAX; op <= MTEST_MIN; op++) {
+                if (!call_takes(call, op, basic) || !orders_unsigned(op, basic))
+                    continue;
+                Operation operation = operation_plain(call, op, basic, 70);
+                operation.values = op;
+                batch_add(&batch, operation);
+            }
+        }
+    }
+    batch_run(&batch);
+}
+
 int main(int argc, char **argv)
 {
     MTest_Init(&argc, &argv);
-    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
+    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++) {
         for (size_t set = 0; set < MTEST_COUNT(call_sets); set++)
             for (Family family = 0; family < FAMILIES; family++)
                 sweep(kind, set, family);
+        order_large_unsigned(kind);
+    }
     return MTest_Done();
 }

@@ -20,8 +20,8 @@ static bool suits(const Area *area, CallKind call, MTestOp op)
         return false;
     if (op >= MTEST_BAND && op <= MTEST_BXOR && area->values == MTEST_SUM)
         return false;
-    /* Some libraries cannot survive these; the sweep of predefined types has cases for them. */
-    if (call == CALL_COMPARE_AND_SWAP && basic->extent == 8)
+    /* Some libraries get these wrong; the sweep of predefined types has cases for them. */
+    if (orders_unsigned(op, basic) || (call == CALL_COMPARE_AND_SWAP && basic->extent == 8))
         return false;
     return call_takes(call, op, basic);
 }
@@ -63,6 +63,7 @@ static void draw_call(MTestRandom *random, Step *step, MTestOp favourite, bool p
         shape_draw(&step->operation.origin, random, &options);
         shape_draw(&step->operation.result, random, &options);
     }
+    step->operation.waits_late = is_scattered_rget(&step->operation);
     step->operation.values = area->values;
     step->operation.parties = STEPS + 1;
 }

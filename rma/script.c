@@ -119,9 +119,10 @@ static void completed(Run *run, int origin, int target, Completion how)
 {
     for (Call *call = run->calls; call < run->calls + run->call_count; call++) {
         const Step *step = call->step;
+        bool waits = call_traits[step->operation.call].has_request && !step->operation.waits_late;
         if ((origin != ANY && step->origin != origin) ||
             (target != ANY && step->target != target) ||
-            (how == BY_REQUEST && !call_traits[step->operation.call].has_request))
+            (how == BY_REQUEST && !waits))
             continue;
         call->complete |= how == AT_TARGET || step->operation.op == MTEST_NO_OP;
         if (!call->access.operation)
