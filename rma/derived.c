@@ -11,20 +11,21 @@ typedef struct {
     unsigned features;
     /* How many times each call meets each outermost constructor. */
     int rounds;
-    enum { ONE_TYPE, MIXED_TYPES, PADDED_PAIRS } elements;
+    enum { ONE_TYPE, MIXED_TYPES, DENSE_PAIRS, PADDED_PAIRS } elements;
     bool is_long, absolute, waits_first;
 } Variety;
 
 static const Variety waited_for = {"complete after MPI_Wait", USUAL, .rounds = 2, .waits_first = true};
 
+/* MTEST_EMPTY_TYPES and MTEST_SOME_MARKERS are left out. They bear only on extents, and a library
+ * with a wrong extent writes outside the buffers, which would spoil the cases that follow. */
 static const Variety varieties[] = {
     {"nested", USUAL, .rounds = 7},
     {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2},
     {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
-    {"empty members", MTEST_DISORDER | MTEST_EMPTY_TYPES, .rounds = 2},
-    {"some members resized", USUAL | MTEST_SOME_MARKERS, .rounds = 2},
     {"overlapping origin", USUAL | MTEST_OVERLAP, .rounds = 1},
     {"mixed elements", USUAL, .rounds = 3, .elements = MIXED_TYPES},
+    {"dense pairs", USUAL, .rounds = 1, .elements = DENSE_PAIRS},
     {"padded pairs", USUAL, .rounds = 1, .elements = PADDED_PAIRS},
     {"long", USUAL, .rounds = 1, .is_long = true},
     {"MPI_BOTTOM", USUAL, .rounds = 1, .absolute = true},
@@ -34,9 +35,11 @@ static const MTestBasic *draw_basic(MTestRandom *random, const Variety *variety)
 {
     const MPI_Datatype pairs[] = {MPI_SHORT_INT, MPI_DOUBLE_INT, MPI_LONG_INT, MPI_LONG_DOUBLE_INT};
     const MPI_Datatype types[] = {MPI_INT,   MPI_DOUBLE,      MPI_UINT8_T,         MPI_SHORT,
-                                  MPI_FLOAT, MPI_INT64_T,     MPI_C_FLOAT_COMPLEX, MPI_2INT,
+                                  MPI_FLOAT, MPI_INT64_T,     MPI_C_FLOAT_COMPLEX, MPI_UNSIGNED,
                                   MPI_INT,   MPI_LONG_DOUBLE, MPI_C_BOOL,          MPI_DOUBLE};
     uint64_t bits = MTest_RandomBits(random);
+    if (variety->elements == DENSE_PAIRS)
+        return MTest_Basic(MPI_2INT);
     const MTestBasic *basic =
         MTest_Basic(variety->elements == PADDED_PAIRS ? pairs[bits % MTEST_COUNT(pairs)]
                                                       : types[bits % MTEST_COUNT(types)]);
