@@ -37,7 +37,7 @@ MTestOp call_draw_op(CallKind call, const MTestBasic *basic, MTestRandom *random
 {
     for (;;) {
         MTestOp op = (MTestOp)MTest_RandomInt(random, 0, MTEST_OPS - 1);
-        if (call_takes(call, op, basic))
+        if (call_takes(call, op, basic) && !is_integer_logic(op, basic))
             return op;
     }
 }
@@ -45,6 +45,11 @@ MTestOp call_draw_op(CallKind call, const MTestBasic *basic, MTestRandom *random
 bool orders_unsigned(MTestOp op, const MTestBasic *basic)
 {
     return (op == MTEST_MAX || op == MTEST_MIN) && basic->part->kind == MTEST_UNSIGNED;
+}
+
+bool is_integer_logic(MTestOp op, const MTestBasic *basic)
+{
+    return op >= MTEST_LAND && op <= MTEST_LXOR && basic->group != MTEST_LOGICAL;
 }
 
 static bool is_dense(const MTestType *type)

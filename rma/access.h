@@ -39,7 +39,7 @@ typedef struct {
 extern const CallTraits call_traits[CALL_KINDS];
 
 bool call_takes(CallKind call, MTestOp op, const MTestBasic *basic);
-/* The call must take the type. */
+/* The call must take the type. Never one for which is_integer_logic holds. */
 MTestOp call_draw_op(CallKind call, const MTestBasic *basic, MTestRandom *random);
 
 typedef struct {
@@ -64,9 +64,10 @@ typedef struct {
     bool waits_late;
 } Operation;
 
-/* Two things that some libraries get wrong throughout. Each has cases of its own, and is kept out
+/* Things that some libraries get wrong throughout. Each has cases of its own, and is kept out
  * of the others so as not to hide what they find. */
 bool orders_unsigned(MTestOp op, const MTestBasic *basic);
+bool is_integer_logic(MTestOp op, const MTestBasic *basic);
 bool is_scattered_rget(const Operation *operation);
 
 /* On `count` elements of a predefined type, with data for one application of `op`. Where

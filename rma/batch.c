@@ -115,7 +115,8 @@ static void end_accesses(Slot *slots, size_t count, bool only_requests)
     for (Slot *slot = slots; slot < slots + count; slot++) {
         const Operation *operation = slot->access.operation;
         if (operation && slot->access.started &&
-            (!only_requests || (call_traits[operation->call].has_request && !operation->waits_late))) {
+            (!only_requests ||
+             (call_traits[operation->call].has_request && !operation->waits_late))) {
             MTest_Detail("%s", slot->text);
             access_end(&slot->access);
         }

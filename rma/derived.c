@@ -15,7 +15,8 @@ typedef struct {
     bool is_long, absolute, waits_first;
 } Variety;
 
-static const Variety waited_for = {"complete after MPI_Wait", USUAL, .rounds = 2, .waits_first = true};
+static const Variety waited_for = {"complete after MPI_Wait", USUAL, .rounds = 2,
+                                   .waits_first = true};
 
 /* MTEST_EMPTY_TYPES and MTEST_SOME_MARKERS are left out. They bear only on extents, and a library
  * with a wrong extent writes outside the buffers, which would spoil the cases that follow. */
@@ -34,9 +35,9 @@ static const Variety varieties[] = {
 static const MTestBasic *draw_basic(MTestRandom *random, const Variety *variety)
 {
     const MPI_Datatype pairs[] = {MPI_SHORT_INT, MPI_DOUBLE_INT, MPI_LONG_INT, MPI_LONG_DOUBLE_INT};
-    const MPI_Datatype types[] = {MPI_INT,   MPI_DOUBLE,      MPI_UINT8_T,         MPI_SHORT,
-                                  MPI_FLOAT, MPI_INT64_T,     MPI_C_FLOAT_COMPLEX, MPI_UNSIGNED,
-                                  MPI_INT,   MPI_LONG_DOUBLE, MPI_C_BOOL,          MPI_DOUBLE};
+    const MPI_Datatype types[] = {MPI_INT,   MPI_DOUBLE,      MPI_UINT8_T,          MPI_SHORT,
+                                  MPI_FLOAT, MPI_INT64_T,     MPI_C_DOUBLE_COMPLEX, MPI_UNSIGNED,
+                                  MPI_INT,   MPI_LONG_DOUBLE, MPI_C_BOOL,           MPI_DOUBLE};
     uint64_t bits = MTest_RandomBits(random);
     if (variety->elements == DENSE_PAIRS)
         return MTest_Basic(MPI_2INT);

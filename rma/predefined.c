@@ -4,6 +4,7 @@
 
 /* Types that libraries treat alike. Each family has its own cases. */
 typedef enum {
+    INTEGER_LOGIC,
     NARROW_INTEGERS,
     WIDE_INTEGERS,
     OFFSETS,
@@ -17,21 +18,26 @@ typedef enum {
 } Family;
 
 static const char *const family_names[FAMILIES] = {
-    "narrow integers",  "64-bit integers", "MPI_OFFSET",  "reals",       "complex numbers",
-    "logical and byte", "characters",      "dense pairs", "padded pairs"};
+    "logic on integers", "narrow integers",  "64-bit integers", "MPI_OFFSET",  "reals",
+    "complex numbers",   "logical and byte", "characters",      "dense pairs", "padded pairs"};
 
 static const struct {
     const char *name;
     CallKind first, last;
+    /* A bit for each family that these calls do not take. */
+    unsigned left_out;
 } call_sets[] = {
-    {"put and get", CALL_PUT, CALL_RGET},
-    {"accumulate", CALL_ACCUMULATE, CALL_RGET_ACCUMULATE},
-    {"fetch and op", CALL_FETCH_AND_OP, CALL_FETCH_AND_OP},
-    {"compare and swap", CALL_COMPARE_AND_SWAP, CALL_COMPARE_AND_SWAP},
+    {"put and get", CALL_PUT, CALL_RGET, 1 << INTEGER_LOGIC},
+    {"accumulate", CALL_ACCUMULATE, CALL_RGET_ACCUMULATE, 0},
+    {"fetch and op", CALL_FETCH_AND_OP, CALL_FETCH_AND_OP, 0},
+    {"compare and swap", CALL_COMPARE_AND_SWAP, CALL_COMPARE_AND_SWAP,
+     ~(1U << NARROW_INTEGERS | 1U << WIDE_INTEGERS | 1U << OFFSETS | 1U << TRUTHS_AND_BYTES)},
 };
 
-static Family family_of(const MTestBasic *basic)
+static Family family_of(const MTestBasic *basic, MTestOp op)
 {
+    if (is_integer_logic(op, basic))
+        return INTEGER_LOGIC;
     switch (basic->group) {
     case MTEST_FLOATING:
         return REALS;
@@ -71,15 +77,14 @@ static void sweep(WindowKind kind, size_t set, Family family)
 {
     Batch batch;
     const MTestBasic *basic;
-    bool swappable = family <= OFFSETS || family == TRUTHS_AND_BYTES;
-    if (call_sets[set].first == CALL_COMPARE_AND_SWAP && !swappable)
+    if (call_sets[set].left_out & 1U << family)
         return;
     if (!batch_begin(&batch, kind, "%s, %s", call_sets[set].name, family_names[family]))
         return;
     for (size_t i = 0; (basic = MTest_BasicAt(i)); i++)
         for (CallKind call = call_sets[set].first; call <= call_sets[set].last; call++)
             for (MTestOp op = 0; op < MTEST_OPS; op++)
-                if (family_of(basic) == family && call_takes(call, op, basic))
+                if (family_of(basic, op) == family && call_takes(call, op, basic))
                     add_counts(&batch, call, op, basic);
     batch_run(&batch);
 }

@@ -16,7 +16,7 @@ static bool suits(const Area *area, CallKind call, MTestOp op)
     const MTestBasic *basic = area->type->recipe.basic;
     if (op == MTEST_SUM || op == MTEST_PROD)
         return op == area->values && call_takes(call, op, basic);
-    if (op >= MTEST_LAND && op <= MTEST_LXOR && basic->group != MTEST_LOGICAL)
+    if (is_integer_logic(op, basic))
         return false;
     if (op >= MTEST_BAND && op <= MTEST_BXOR && area->values == MTEST_SUM)
         return false;
@@ -54,6 +54,9 @@ static void draw_call(MTestRandom *random, Step *step, MTestOp favourite, bool p
     for (;;) {
         int most = pick(random, 0, 2) ? 12 : area->count;
         options.entries = call >= CALL_FETCH_AND_OP ? 1 : (size_t)pick(random, 1, most);
+        /* A lone element past a round size breaks some libraries; long_arrays.c covers it. */
+        if (options.entries > SHORT_AREA)
+            options.entries |= 7;
         step->operation = operation_plain(call, op, basic, (int)options.entries);
         if (draw_target(random, step, &options))
             break;

@@ -121,8 +121,7 @@ static void completed(Run *run, int origin, int target, Completion how)
         const Step *step = call->step;
         bool waits = call_traits[step->operation.call].has_request && !step->operation.waits_late;
         if ((origin != ANY && step->origin != origin) ||
-            (target != ANY && step->target != target) ||
-            (how == BY_REQUEST && !waits))
+            (target != ANY && step->target != target) || (how == BY_REQUEST && !waits))
             continue;
         call->complete |= how == AT_TARGET || step->operation.op == MTEST_NO_OP;
         if (!call->access.operation)
@@ -226,6 +225,9 @@ static MPI_Group partners(const Run *run, bool as_origin)
 
 static void post_and_start(Run *run)
 {
+    /* Some libraries take a post from a rank that has run ahead for one of the current round. That
+     * depends on timing, and would make every program here unreliable. */
+    MTEST_CALL(MPI_Barrier(run->w.comm));
     for (int as_origin = 0; as_origin <= 1; as_origin++) {
         MPI_Group group = partners(run, as_origin);
         MTEST_CALL((as_origin ? MPI_Win_start : MPI_Win_post)(group, 0, run->w.win));
