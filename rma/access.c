@@ -230,7 +230,7 @@ static void call_for_each(Access *access, const Window *w, int rank, size_t offs
 void access_start(Access *access, const Window *w, int target, size_t offset)
 {
     const Operation *operation = access->operation;
-    access->started = true;
+    access->pending = true;
     if (access->origin.type)
         access->given_origin = MTest_CopyData(&access->origin);
     if (access->compare.type)
@@ -258,15 +258,13 @@ static void retire_input(MTestData *given, MTestData *original)
         MTEST_CHECK_BYTES(given->memory, original->memory, given->size, input_rule);
         MTest_Poison(given->memory, given->size);
     }
-    MTEST_FREE_DATA(*given, input_rule);
-    MTEST_FREE_DATA(*original, input_rule);
 }
 
 void access_end(Access *access)
 {
     const CallTraits *call = &call_traits[access->operation->call];
     const char *result = access->result.memory;
-    if (access->started && call->has_request) {
+    if (call->has_request) {
         MTEST_CALL(MPI_Wait(&access->request, MPI_STATUS_IGNORE));
         MTEST_CHECK(access->request == MPI_REQUEST_NULL,
                     "MPI-5.0 12.3.5: RMA requests are not persistent");
@@ -275,7 +273,13 @@ void access_end(Access *access)
         MTEST_CHECK_DATA(result, &access->expected, MTEST_REPLACE, call->rule);
     retire_input(&access->given_origin, &access->origin);
     retire_input(&access->given_compare, &access->compare);
-    MTEST_FREE_DATA(access->result, call->rule);
-    MTEST_FREE_DATA(access->expected, call->rule);
-    access->operation = NULL;
+    access->pending = false;
+}
+
+void access_free(Access *access)
+{
+    MTestData *all[] = {&access->origin,       &access->compare,       &access->expected,
+                        &access->given_origin, &access->given_compare, &access->result};
+    for (size_t i = 0; i < MTEST_COUNT(all); i++)
+        MTEST_FREE_DATA(*all[i], call_traits[access->operation->call].rule);
 }

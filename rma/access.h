@@ -85,7 +85,8 @@ typedef struct {
     /* The copies that the library is given. */
     MTestData given_origin, given_compare, result;
     MPI_Request request;
-    bool started;
+    /* Started, and not yet ended. */
+    bool pending;
 } Access;
 
 /* Draws the operands and applies the operation to `target`, a model of the target buffer. Ranks
@@ -94,7 +95,9 @@ Access access_model(const Operation *operation, MTestRandom random, MTestData *t
 /* Makes the call; `offset` is in bytes. Its datatypes are freed at once. */
 void access_start(Access *access, const Window *w, int target, size_t offset);
 /* Waits for the request, if any; other calls must have been completed at the origin. Then checks
- * the buffers, overwrites them and frees them. Also ends an access that was only modelled. */
+ * the buffers, and overwrites the inputs. Only for a pending access. */
 void access_end(Access *access);
+/* After the epoch, since a library that completes a call too early still uses its buffers. */
+void access_free(Access *access);
 
 #endif

@@ -102,7 +102,7 @@ static size_t prepare(Slot *slot, const Item *item, size_t offset)
     slot->access = model(item, source, &slot->before, &slot->after);
     if (source != rank) {
         MTestData remote;
-        access_end(&slot->access);
+        access_free(&slot->access);
         slot->access = model(item, rank, NULL, &remote);
         MTEST_FREE_DATA(remote, "");
     }
@@ -114,9 +114,8 @@ static void end_accesses(Slot *slots, size_t count, bool only_requests)
 {
     for (Slot *slot = slots; slot < slots + count; slot++) {
         const Operation *operation = slot->access.operation;
-        if (operation && slot->access.started &&
-            (!only_requests ||
-             (call_traits[operation->call].has_request && !operation->waits_late))) {
+        if (slot->access.pending && (!only_requests || (call_traits[operation->call].has_request &&
+                                                        !operation->waits_late))) {
             MTest_Detail("%s", slot->text);
             access_end(&slot->access);
         }
@@ -171,6 +170,7 @@ static void run(const void *steps, size_t count, void *context)
     MTest_Detail("%s", "");
     window_free(&w);
     for (size_t i = 0; i < count; i++) {
+        access_free(&slots[i].access);
         MTEST_FREE_DATA(slots[i].before, "");
         MTEST_FREE_DATA(slots[i].after, "");
     }

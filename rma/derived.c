@@ -23,6 +23,7 @@ static const Variety waited_for = {"complete after MPI_Wait", USUAL, .rounds = 2
 static const Variety varieties[] = {
     {"nested", USUAL, .rounds = 7},
     {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2},
+    {"distributed arrays", USUAL | MTEST_DARRAYS, .rounds = 2},
     {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
     {"overlapping origin", USUAL | MTEST_OVERLAP, .rounds = 1},
     {"mixed elements", USUAL, .rounds = 3, .elements = MIXED_TYPES},
@@ -94,7 +95,7 @@ static void add(Batch *batch, const Variety *variety, CallKind call, MTestConstr
 static void sweep(WindowKind kind, const Variety *variety, const char *name, CallKind first,
                   CallKind last)
 {
-    MTestConstructor final = variety->features & MTEST_MARKERS ? MTEST_RESIZED : MTEST_STRUCT;
+    MTestConstructor final = MTest_LastConstructor(variety->features);
     unsigned turn = 0;
     Batch batch;
     if (!batch_begin(&batch, kind, "%s, %s", variety->name, name))
@@ -107,7 +108,8 @@ static void sweep(WindowKind kind, const Variety *variety, const char *name, Cal
                 outermost != MTEST_VECTOR)
                 continue;
             for (int round = 0; round < variety->rounds; round++)
-                add(&batch, variety, call, outermost, 1 + turn++ % ALL_SIDES);
+                add(&batch, variety, call, final == MTEST_DARRAY && round ? final : outermost,
+                    1 + turn++ % ALL_SIDES);
         }
     }
     batch_run(&batch);

@@ -124,14 +124,12 @@ static void completed(Run *run, int origin, int target, Completion how)
             (target != ANY && step->target != target) || (how == BY_REQUEST && !waits))
             continue;
         call->complete |= how == AT_TARGET || step->operation.op == MTEST_NO_OP;
-        if (!call->access.operation)
-            continue;
-        if (call->access.started) {
+        if (call->access.pending) {
             char text[200];
             script_describe(step, text, sizeof text, NULL);
             MTest_Detail("%s, %s", mode_name(run->mode), text);
+            access_end(&call->access);
         }
-        access_end(&call->access);
     }
 }
 
@@ -284,7 +282,8 @@ static void end_epoch(Run *run)
     else
         unlock_everything(run);
     completed(run, ANY, ANY, AT_TARGET);
-    run->call_count = 0;
+    while (run->call_count > 0)
+        access_free(&run->calls[--run->call_count].access);
     if (run->mode > MODE_POST)
         window_refresh(&run->w);
 

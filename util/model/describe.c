@@ -18,8 +18,8 @@ static const struct {
     {"hindexed_block", "lDt"},
     {"struct", "LDT"},
     {"subarray", "ZUSot"},
-    {"darray", "rZIGot"},
     {"resized", "tbe"},
+    {"darray", "rZIGot"},
 };
 
 typedef struct {

@@ -208,10 +208,17 @@ static bool fits(const MTestType *type, unsigned features)
     return (features & MTEST_OVERLAP) || !MTest_Overlaps(type, 1);
 }
 
+MTestConstructor MTest_LastConstructor(unsigned features)
+{
+    if (features & MTEST_DARRAYS)
+        return MTEST_DARRAY;
+    return features & MTEST_MARKERS ? MTEST_RESIZED : MTEST_STRUCT;
+}
+
 static MTestType *draw_type(const Source *source, MTestConstructor constructor, int depth)
 {
     unsigned features = source->options->features;
-    int last = features & MTEST_MARKERS ? MTEST_RESIZED : MTEST_STRUCT;
+    int last = MTest_LastConstructor(features);
     for (;;) {
         MTestConstructor drawn = (MTestConstructor)pick(source, MTEST_DUP, last);
         MTestType *type =

@@ -21,8 +21,8 @@ typedef enum {
     MTEST_HINDEXED_BLOCK,
     MTEST_STRUCT,
     MTEST_SUBARRAY,
-    MTEST_DARRAY,
     MTEST_RESIZED,
+    MTEST_DARRAY,
     MTEST_CONSTRUCTORS
 } MTestConstructor;
 
@@ -84,11 +84,12 @@ void MTest_ReleaseType(const MTestType *type, MPI_Datatype *handle);
 enum {
     MTEST_DISORDER = 1 << 0,     /* blocks out of order */
     MTEST_NEGATIVE = 1 << 1,     /* negative strides, displacements and lower bounds */
-    MTEST_MARKERS = 1 << 2,      /* resized types, subarrays and distributed arrays */
+    MTEST_MARKERS = 1 << 2,      /* resized types and subarrays */
     MTEST_SOME_MARKERS = 1 << 3, /* structures of members with and without markers */
     MTEST_EMPTY_BLOCKS = 1 << 4, /* blocks of length zero among others */
     MTEST_EMPTY_TYPES = 1 << 5,  /* structures with members that have no entries */
-    MTEST_OVERLAP = 1 << 6       /* entries that share bytes: only for buffers that are read */
+    MTEST_DARRAYS = 1 << 6,      /* distributed arrays, which imply MTEST_MARKERS */
+    MTEST_OVERLAP = 1 << 7       /* entries that share bytes: only for buffers that are read */
 };
 
 typedef struct {
@@ -103,6 +104,9 @@ typedef struct {
      * signature match. Without MTEST_OVERLAP, these items do not overlap each other. */
     size_t entries;
 } MTestTypeOptions;
+
+/* The constructors from MTEST_DUP to this one may appear. */
+MTestConstructor MTest_LastConstructor(unsigned features);
 
 /* Never empty. All entries are aligned, and extents are positive. */
 MTestType *MTest_RandomType(MTestRandom *random, const MTestTypeOptions *options);
