@@ -18,19 +18,21 @@ typedef struct {
 static const Variety waited_for = {"complete after MPI_Wait", USUAL, .rounds = 2,
                                    .waits_first = true};
 
-/* MTEST_EMPTY_TYPES and MTEST_SOME_MARKERS are left out. They bear only on extents, and a library
- * with a wrong extent writes outside the buffers, which would spoil the cases that follow. */
+/* Left out: MTEST_EMPTY_TYPES, MTEST_SOME_MARKERS and mixed elements out of order. They bear on
+ * extents, and a library with a wrong extent writes outside the buffers, which would spoil the
+ * cases that follow. */
 static const Variety varieties[] = {
     {"nested", USUAL, .rounds = 7},
     {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2},
     {"distributed arrays", USUAL | MTEST_DARRAYS, .rounds = 2},
     {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
     {"overlapping origin", USUAL | MTEST_OVERLAP, .rounds = 1},
-    {"mixed elements", USUAL, .rounds = 3, .elements = MIXED_TYPES},
+    {"mixed elements", MTEST_MARKERS, .rounds = 3, .elements = MIXED_TYPES},
     {"dense pairs", USUAL, .rounds = 1, .elements = DENSE_PAIRS},
-    {"padded pairs", USUAL, .rounds = 1, .elements = PADDED_PAIRS},
     {"long", USUAL, .rounds = 1, .is_long = true},
     {"MPI_BOTTOM", USUAL, .rounds = 1, .absolute = true},
+    /* Last, since some libraries corrupt the heap in these. */
+    {"padded pairs", USUAL, .rounds = 1, .elements = PADDED_PAIRS},
 };
 
 static const MTestBasic *draw_basic(MTestRandom *random, const Variety *variety)
@@ -115,19 +117,22 @@ static void sweep(WindowKind kind, const Variety *variety, const char *name, Cal
     batch_run(&batch);
 }
 
+static void sweep_windows(const Variety *variety, const char *name, CallKind first, CallKind last)
+{
+    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
+        sweep(kind, variety, name, first, last);
+}
+
 int main(int argc, char **argv)
 {
     MTest_Init(&argc, &argv);
-    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++) {
-        sweep(kind, &waited_for, "MPI_Rget", CALL_RGET, CALL_RGET);
-        for (const Variety *variety = varieties; variety < varieties + MTEST_COUNT(varieties);
-             variety++) {
-            sweep(kind, variety, "put and get", CALL_PUT, CALL_RGET);
-            if (variety->elements == MIXED_TYPES)
-                continue;
-            sweep(kind, variety, "accumulate", CALL_ACCUMULATE, CALL_RACCUMULATE);
-            sweep(kind, variety, "get accumulate", CALL_GET_ACCUMULATE, CALL_RGET_ACCUMULATE);
-        }
+    sweep_windows(&waited_for, "MPI_Rget", CALL_RGET, CALL_RGET);
+    for (size_t i = 0; i < MTEST_COUNT(varieties); i++) {
+        sweep_windows(&varieties[i], "put and get", CALL_PUT, CALL_RGET);
+        if (varieties[i].elements == MIXED_TYPES)
+            continue;
+        sweep_windows(&varieties[i], "accumulate", CALL_ACCUMULATE, CALL_RACCUMULATE);
+        sweep_windows(&varieties[i], "get accumulate", CALL_GET_ACCUMULATE, CALL_RGET_ACCUMULATE);
     }
     return MTest_Done();
 }

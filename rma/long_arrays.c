@@ -64,7 +64,9 @@ int main(int argc, char **argv)
         for (CallKind call = 0; call < CALL_FETCH_AND_OP; call++)
             sweep(kind, call);
         sweep_padded_pairs(kind, "put and get", CALL_PUT, CALL_RGET);
-        sweep_padded_pairs(kind, "accumulate", CALL_ACCUMULATE, CALL_RGET_ACCUMULATE);
     }
+    /* Accumulates of padded pairs come last, since some libraries corrupt the heap in them. */
+    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
+        sweep_padded_pairs(kind, "accumulate", CALL_ACCUMULATE, CALL_RGET_ACCUMULATE);
     return MTest_Done();
 }

@@ -28,10 +28,10 @@ static const struct {
     unsigned left_out;
 } call_sets[] = {
     {"put and get", CALL_PUT, CALL_RGET, 1 << INTEGER_LOGIC},
-    {"accumulate", CALL_ACCUMULATE, CALL_RGET_ACCUMULATE, 0},
     {"fetch and op", CALL_FETCH_AND_OP, CALL_FETCH_AND_OP, 0},
     {"compare and swap", CALL_COMPARE_AND_SWAP, CALL_COMPARE_AND_SWAP,
      ~(1U << NARROW_INTEGERS | 1U << WIDE_INTEGERS | 1U << OFFSETS | 1U << TRUTHS_AND_BYTES)},
+    {"accumulate", CALL_ACCUMULATE, CALL_RGET_ACCUMULATE, 0},
 };
 
 static Family family_of(const MTestBasic *basic, MTestOp op)
@@ -113,11 +113,12 @@ static void order_large_unsigned(WindowKind kind)
 int main(int argc, char **argv)
 {
     MTest_Init(&argc, &argv);
-    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++) {
-        for (size_t set = 0; set < MTEST_COUNT(call_sets); set++)
-            for (Family family = 0; family < FAMILIES; family++)
-                sweep(kind, set, family);
+    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
         order_large_unsigned(kind);
-    }
+    /* Accumulates of padded pairs come last, since some libraries corrupt the heap in them. */
+    for (Family family = 0; family < FAMILIES; family++)
+        for (size_t set = 0; set < MTEST_COUNT(call_sets); set++)
+            for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
+                sweep(kind, set, family);
     return MTest_Done();
 }

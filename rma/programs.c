@@ -26,12 +26,18 @@ static bool suits(const Area *area, CallKind call, MTestOp op)
     return call_takes(call, op, basic);
 }
 
+/* Some libraries fail every get-accumulate with a derived type; derived.c has cases for them. */
+static bool may_be_derived(CallKind call)
+{
+    return call < CALL_GET_ACCUMULATE;
+}
+
 /* Draws the type and count at the target, and returns whether the buffer then lies in the area. */
 static bool draw_target(MTestRandom *random, Step *step, MTestTypeOptions *options)
 {
     const Area *area = step->area;
     Shape *shape = &step->operation.target;
-    if (step->operation.call < CALL_FETCH_AND_OP && options->entries <= SHORT_AREA &&
+    if (may_be_derived(step->operation.call) && options->entries <= SHORT_AREA &&
         area->type->extent == area->type->alignment && pick(random, 0, 3) == 0)
         shape_draw(shape, random, options);
     MPI_Aint end =
@@ -62,7 +68,7 @@ static void draw_call(MTestRandom *random, Step *step, MTestOp favourite, bool p
             break;
         operation_free(&step->operation);
     }
-    if (call < CALL_FETCH_AND_OP && pick(random, 0, 3) == 0) {
+    if (may_be_derived(call) && pick(random, 0, 3) == 0) {
         shape_draw(&step->operation.origin, random, &options);
         shape_draw(&step->operation.result, random, &options);
     }
