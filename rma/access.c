@@ -49,6 +49,8 @@ bool orders_unsigned(MTestOp op, const MTestBasic *basic)
 
 bool is_integer_logic(MTestOp op, const MTestBasic *basic)
 {
+    if (op >= MTEST_BAND && op <= MTEST_BXOR)
+        return basic->extent == 8;
     return op >= MTEST_LAND && op <= MTEST_LXOR && basic->group != MTEST_LOGICAL;
 }
 

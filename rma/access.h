@@ -67,6 +67,7 @@ typedef struct {
 /* Things that some libraries get wrong throughout. Each has cases of its own, and is kept out
  * of the others so as not to hide what they find. */
 bool orders_unsigned(MTestOp op, const MTestBasic *basic);
+/* Logical operations on integers, and bitwise ones on 64 bits. */
 bool is_integer_logic(MTestOp op, const MTestBasic *basic);
 bool is_scattered_rget(const Operation *operation);
 
