@@ -22,6 +22,36 @@ typedef struct {
     char text[TEXT_SIZE];
 } Slot;
 
+/* Some libraries take far longer to make a window than to run a batch, so batches share them.
+ * A size of 0 means that there is none. */
+static Window windows[WINDOW_KINDS];
+
+static void drop_window(WindowKind kind)
+{
+    if (windows[kind].size > 0)
+        window_free(&windows[kind]);
+    windows[kind].size = 0;
+}
+
+/* The first `size` bytes are poisoned. */
+static Window *window_for(WindowKind kind, size_t size)
+{
+    Window *w = &windows[kind];
+    if (w->size < size) {
+        drop_window(kind);
+        window_make(w, kind, MPI_COMM_WORLD, 2 * size, 1);
+    }
+    MTest_Poison(w->memory, size);
+    return w;
+}
+
+int batches_done(void)
+{
+    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
+        drop_window(kind);
+    return MTest_Done();
+}
+
 bool batch_begin(Batch *batch, WindowKind kind, const char *format, ...)
 {
     static const SyncKind active[] = {SYNC_FENCE, SYNC_POST_WAIT};
@@ -157,18 +187,17 @@ static void run(const void *steps, size_t count, void *context)
     Batch *batch = context;
     Slot *slots = MTest_Zeroed(count, sizeof *slots);
     size_t size = GAP;
-    Window w;
     for (size_t i = 0; i < count; i++) {
         describe(&items[i], slots[i].text, sizeof slots[i].text, batch);
         size = prepare(&slots[i], &items[i], size);
     }
-    window_make(&w, batch->kind, MPI_COMM_WORLD, size, 1);
+    Window *w = window_for(batch->kind, size);
     for (size_t i = 0; i < count; i++)
-        memcpy(w.memory + slots[i].offset, slots[i].before.memory, slots[i].before.size);
+        memcpy(w->memory + slots[i].offset, slots[i].before.memory, slots[i].before.size);
     for (int epoch = 0; epoch < 2; epoch++)
-        run_epoch(&w, items, slots, count, epoch, batch->syncs[epoch]);
+        run_epoch(w, items, slots, count, epoch, batch->syncs[epoch]);
     MTest_Detail("%s", "");
-    window_free(&w);
+    window_check_guards(w);
     for (size_t i = 0; i < count; i++) {
         access_free(&slots[i].access);
         MTEST_FREE_DATA(slots[i].before, "");
@@ -186,7 +215,10 @@ void batch_run(Batch *batch)
     /* Shrinking drops steps, and the items are still needed to free their types. */
     Item *steps = MTest_Zeroed(batch->count, sizeof *steps);
     memcpy(steps, batch->items, batch->count * sizeof *steps);
-    MTest_RunProgram(&(MTestProgram){steps, batch->count, sizeof *steps, run, describe, batch});
+    MTestProgram program = {steps, batch->count, sizeof *steps, run, describe, batch};
+    /* What a failure has done to the window must not reach the next case. */
+    if (!MTest_RunProgram(&program))
+        drop_window(batch->kind);
     for (size_t i = 0; i < batch->count; i++)
         operation_free(&batch->items[i].operation);
     free(steps);

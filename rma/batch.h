@@ -33,4 +33,7 @@ void batch_add_to_self(Batch *batch, Operation operation);
 /* Runs, checks and frees the batch. */
 void batch_run(Batch *batch);
 
+/* MTest_Done for a program of batches. */
+int batches_done(void);
+
 #endif

@@ -134,5 +134,5 @@ int main(int argc, char **argv)
         sweep_windows(&varieties[i], "accumulate", CALL_ACCUMULATE, CALL_RACCUMULATE);
         sweep_windows(&varieties[i], "get accumulate", CALL_GET_ACCUMULATE, CALL_RGET_ACCUMULATE);
     }
-    return MTest_Done();
+    return batches_done();
 }

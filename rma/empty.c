@@ -77,5 +77,5 @@ int main(int argc, char **argv)
                 move_nothing(kind, emptiness, call);
         fetch_without_origin(kind);
     }
-    return MTest_Done();
+    return batches_done();
 }

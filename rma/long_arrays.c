@@ -68,5 +68,5 @@ int main(int argc, char **argv)
     /* Accumulates of padded pairs come last, since some libraries corrupt the heap in them. */
     for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
         sweep_padded_pairs(kind, "accumulate", CALL_ACCUMULATE, CALL_RGET_ACCUMULATE);
-    return MTest_Done();
+    return batches_done();
 }

@@ -120,5 +120,5 @@ int main(int argc, char **argv)
         for (size_t set = 0; set < MTEST_COUNT(call_sets); set++)
             for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
                 sweep(kind, set, family);
-    return MTest_Done();
+    return batches_done();
 }
