@@ -38,9 +38,10 @@ static const Variety varieties[] = {
 static const MTestBasic *draw_basic(MTestRandom *random, const Variety *variety)
 {
     const MPI_Datatype pairs[] = {MPI_SHORT_INT, MPI_DOUBLE_INT, MPI_LONG_INT, MPI_LONG_DOUBLE_INT};
-    const MPI_Datatype types[] = {MPI_INT,   MPI_DOUBLE,      MPI_UINT8_T,          MPI_SHORT,
-                                  MPI_FLOAT, MPI_INT64_T,     MPI_C_DOUBLE_COMPLEX, MPI_UNSIGNED,
-                                  MPI_INT,   MPI_LONG_DOUBLE, MPI_C_BOOL,           MPI_DOUBLE};
+    /* No complex types: their alignment, and so a derived extent, is the library's choice. */
+    const MPI_Datatype types[] = {MPI_INT,   MPI_DOUBLE,      MPI_UINT8_T,  MPI_SHORT,
+                                  MPI_FLOAT, MPI_INT64_T,     MPI_UINT16_T, MPI_UNSIGNED,
+                                  MPI_INT,   MPI_LONG_DOUBLE, MPI_C_BOOL,   MPI_DOUBLE};
     uint64_t bits = MTest_RandomBits(random);
     if (variety->elements == DENSE_PAIRS)
         return MTest_Basic(MPI_2INT);
