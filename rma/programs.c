@@ -4,6 +4,24 @@
 
 enum { PROGRAMS_PER_CASE = 2, STEPS = 400, SHORT_AREA = 64, LONG_AREA = 5000 };
 
+/* A case. MODES stands for a mixture. */
+typedef struct {
+    const char *name;
+    Mode mode;
+    /* The _all flushes also in epochs of MPI_Win_lock, where some libraries ignore them. */
+    bool always_flushes_all;
+} Style;
+
+static const Style styles[] = {
+    {"fence", MODE_FENCE, false},
+    {"post", MODE_POST, false},
+    {"shared locks", MODE_SHARED_LOCKS, false},
+    {"one lock", MODE_ONE_LOCK, false},
+    {"lock_all", MODE_LOCK_ALL, false},
+    {"flush_all under locks", MODE_SHARED_LOCKS, true},
+    {"mixed", MODES, false},
+};
+
 static int pick(MTestRandom *random, int least, int most)
 {
     return MTest_RandomInt(random, least, most);
@@ -92,8 +110,7 @@ static void move(MTestRandom *random, const Script *script, Step *step)
         step->origin = pick(random, 0, last_rank);
 }
 
-/* `modes` is one mode, or MODES for a mixture. */
-static void draw_steps(MTestRandom *random, const Script *script, Mode modes, Step *steps)
+static void draw_steps(MTestRandom *random, const Script *script, const Style *style, Step *steps)
 {
     Step step = {.mode = script->first_mode};
     MTestOp favourite = MTEST_SUM;
@@ -107,7 +124,13 @@ static void draw_steps(MTestRandom *random, const Script *script, Mode modes, St
                     : odds < 7             ? STEP_MEET
                     : odds < 35 && passive ? (StepKind)pick(random, STEP_FLUSH, STEP_KINDS - 1)
                                            : STEP_CALL;
-        if (step.kind == STEP_EPOCH && modes == MODES)
+        if (step.mode != MODE_LOCK_ALL && !style->always_flushes_all) {
+            if (step.kind == STEP_FLUSH_ALL)
+                step.kind = STEP_FLUSH;
+            if (step.kind == STEP_FLUSH_LOCAL_ALL)
+                step.kind = STEP_FLUSH_LOCAL;
+        }
+        if (step.kind == STEP_EPOCH && style->mode == MODES)
             step.mode = (Mode)pick(random, 0, MODES - 1);
         steps[i] = step;
         if (step.kind == STEP_CALL) {
@@ -117,14 +140,15 @@ static void draw_steps(MTestRandom *random, const Script *script, Mode modes, St
     }
 }
 
-static void run_programs(Script *script, Mode modes)
+static void run_programs(Script *script, const Style *style)
 {
-    MTestRandom random = MTest_Random((uint64_t)script->kind * (MODES + 1) + modes);
+    MTestRandom random =
+        MTest_Random((uint64_t)script->kind * MTEST_COUNT(styles) + (size_t)(style - styles));
     Step *steps = MTest_Zeroed(STEPS, sizeof *steps), *kept = MTest_Zeroed(STEPS, sizeof *kept);
     bool passed = true;
     for (int i = 0; passed && i < PROGRAMS_PER_CASE; i++) {
-        script->first_mode = modes == MODES ? MODE_LOCK_ALL : modes;
-        draw_steps(&random, script, modes, steps);
+        script->first_mode = style->mode == MODES ? MODE_LOCK_ALL : style->mode;
+        draw_steps(&random, script, style, steps);
         /* Shrinking drops steps, whose types must still be freed. */
         memcpy(kept, steps, STEPS * sizeof *steps);
         passed = MTest_RunProgram(
@@ -159,11 +183,10 @@ int main(int argc, char **argv)
     areas[7] = next_area(&script, MPI_DOUBLE, LONG_AREA, MTEST_SUM);
 
     for (script.kind = 0; script.kind < WINDOW_KINDS; script.kind++)
-        for (Mode modes = 0; modes <= MODES; modes++)
-            if (MTest_Case("%s, %s", modes == MODES ? "mixed" : mode_name(modes),
-                           window_kind_name(script.kind)) &&
+        for (size_t i = 0; i < MTEST_COUNT(styles); i++)
+            if (MTest_Case("%s, %s", styles[i].name, window_kind_name(script.kind)) &&
                 window_kind_available(script.kind, MPI_COMM_WORLD))
-                run_programs(&script, modes);
+                run_programs(&script, &styles[i]);
 
     for (size_t i = 0; i < script.area_count; i++)
         MTest_FreeType(areas[i].type);

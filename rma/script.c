@@ -28,7 +28,7 @@ typedef struct {
 
 enum { ANY = -1 };
 
-const char *mode_name(Mode mode)
+static const char *mode_name(Mode mode)
 {
     static const char *const names[MODES] = {"fence", "post", "shared locks", "one lock",
                                              "lock_all"};

@@ -64,7 +64,6 @@ typedef struct {
     int parties;
 } Script;
 
-const char *mode_name(Mode mode);
 /* Differs by rank; at most 8. */
 int script_unit(int rank);
 
