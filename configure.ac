@@ -42,6 +42,7 @@ AC_CONFIG_FILES([
     faults/Makefile
     check/Makefile
     check/compat/Makefile
+    check/model/Makefile
     check/fuzz/Makefile
     check/unit/Makefile
 ])
