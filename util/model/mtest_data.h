@@ -32,7 +32,7 @@ void MTest_ReduceData(MTestOp op, const MTestData *in, MTestData *inout);
 
 /* Checks the `expected->size` bytes at `got`: entries by MTest_Same, and gaps exactly. */
 #define MTEST_CHECK_DATA(got, expected, op, rule)                                                  \
-    mtest_check_data(MTEST_AT(got), got, expected, op, rule)
+    mtest_check_data(MTEST_HERE, #got, got, expected, op, rule)
 bool mtest_check_data(const char *file, int line, const char *text, const void *got,
                       const MTestData *expected, MTestOp op, const char *rule);
 
