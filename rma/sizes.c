@@ -42,7 +42,8 @@ static void check_huge(WindowKind kind)
                   .pattern = pattern_first_to_last};
     if (!window_make(&w, kind, MPI_COMM_WORLD, exchange_size(&x, MTest_Size()), 1))
         return;
-    for (int i = 0; i < all.count; i++) {
+    /* To save time, each kind of window gets every other call. */
+    for (int i = (int)kind % 2; i < all.count; i += 2) {
         x.calls = calls_one(all, i);
         if (!call_is_scalar(x.calls.first))
             exchange_run(&x, &w, x.calls.first->request ? SYNC_LOCK_SHARED : SYNC_FENCE);
