@@ -76,6 +76,7 @@ typedef struct {
     Range ranks;     /* zero unless it is written for mpitest and says "ranks:" */
     int exit_status; /* 0 unless "status:" demands one */
     int abort_code;  /* 0 unless "abort-code:" hopes for that status */
+    bool any_status; /* "abort-code:0" */
     bool alone, seeded;
 
     /* From the run's options. */

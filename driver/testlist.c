@@ -107,23 +107,23 @@ static const char *read_ranks(Entry *entry, const char *value)
     return parse_range(value, &entry->ranks) ? NULL : "a range such as 2, 2+ or 2-8";
 }
 
-static const char *parse_exit_status(const char *value, int *field)
+static const char *read_status(Entry *entry, const char *value)
 {
     long long status;
     if (!parse_whole(value, 1, 255, &status))
         return "an exit status from 1 to 255";
-    *field = (int)status;
+    entry->exit_status = (int)status;
     return NULL;
-}
-
-static const char *read_status(Entry *entry, const char *value)
-{
-    return parse_exit_status(value, &entry->exit_status);
 }
 
 static const char *read_abort_code(Entry *entry, const char *value)
 {
-    return parse_exit_status(value, &entry->abort_code);
+    long long code;
+    if (!parse_whole(value, 0, 255, &code))
+        return "an error code from 0 to 255";
+    entry->abort_code = (int)code;
+    entry->any_status = code == 0;
+    return NULL;
 }
 
 static const char *read_alone(Entry *entry, const char *value)

@@ -29,11 +29,17 @@ static void describe_ending(const Entry *entry, const Ending *ending, Text *reas
                     ending->exit_status ? "non-zero " : "", ending->exit_status);
 }
 
-/* The standard requires no status of an abort. A case shows that the program was started. */
+/* A case shows that the program was started. */
+static bool ended_within_case(const Output *output)
+{
+    return output->cases && output->cases->current && output->verdicts == 0;
+}
+
+/* The standard requires no status of an abort. */
 static bool aborted_with_status_0(const Entry *entry, const Ending *ending, const Output *output)
 {
-    return entry->abort_code && !entry->exit_status && !ended_badly(ending) && output->cases &&
-           output->cases->current && output->verdicts == 0;
+    return entry->abort_code && !entry->exit_status && !ended_badly(ending) &&
+           ended_within_case(output);
 }
 
 static void check_status(const Entry *entry, const Ending *ending, const Output *output,
@@ -41,6 +47,13 @@ static void check_status(const Entry *entry, const Ending *ending, const Output 
 {
     bool must_fail = entry->rule == RULE_STATUS || entry->rule == RULE_ERR_FATAL ||
                      entry->rule == RULE_STATUS_NO_ERRORS;
+    if (entry->any_status && !entry->exit_status) {
+        if (!ended_within_case(output)) {
+            describe_ending(entry, ending, faults);
+            text_put(faults, ", but should have aborted in a case");
+        }
+        return;
+    }
     if (entry->exit_status ? ending->exit_status == entry->exit_status
                            : ended_badly(ending) == must_fail)
         return;

@@ -241,6 +241,16 @@ TEST(attempt_demands_only_a_promised_abort_code)
     check_rows("a 2 resultTest=TestErrFatal", without, COUNT(without));
 }
 
+TEST(attempt_takes_any_status_for_abort_code_0)
+{
+    static const Row rows[] = {
+        {"", "a 0", "pass"},        {"", "a 1", "pass"},           {"", "0", "fail"},
+        {"", "1", "fail"},          {"", "a fail 0", "fail <a>"},  {"", "a ok 0", "fail <a>"},
+        {"", "a ok 1", "fail <a>"}, {"", "a hang", "timeout <a>"},
+    };
+    check_rows("a 2 resultTest=TestErrFatal abort-code:0", rows, COUNT(rows));
+}
+
 TEST(cases_keep_a_failure_behind_a_flood)
 {
     Cases cases;
@@ -269,5 +279,6 @@ const struct CMUnitTest attempt_tests[] = {
     cmocka_unit_test(attempt_notices_stale_marks),
     cmocka_unit_test(attempt_expected_exit_hides_no_failed_check),
     cmocka_unit_test(attempt_demands_only_a_promised_abort_code),
+    cmocka_unit_test(attempt_takes_any_status_for_abort_code_0),
     cmocka_unit_test(cases_keep_a_failure_behind_a_flood),
     {0}};
