@@ -131,12 +131,12 @@ static struct {
     MPI_Datatype type, new_type;
 } confusions[] = {
     // clang-format off
-    {ROW_FAULT("unsigned_max_signed", "accumulates compare MPI_UNSIGNED as signed for MPI_MAX"),
-     ATOMICS, MPI_MAX, MPI_MAX, MPI_UNSIGNED, MPI_INT},
-    {ROW_FAULT("int8_min_unsigned", "accumulates compare MPI_INT8_T as unsigned for MPI_MIN"),
-     ATOMICS, MPI_MIN, MPI_MIN, MPI_INT8_T, MPI_UINT8_T},
-    {ROW_FAULT("fetch_uint64_min_signed", "MPI_Fetch_and_op compares MPI_UINT64_T as signed for MPI_MIN"),
-     FETCH_OP, MPI_MIN, MPI_MIN, MPI_UINT64_T, MPI_INT64_T},
+    {ROW_FAULT("int_max_as_float", "accumulates compare the bits of MPI_INT as floats for MPI_MAX"),
+     ATOMICS, MPI_MAX, MPI_MAX, MPI_INT, MPI_FLOAT},
+    {ROW_FAULT("int8_min_is_max", "accumulates do MPI_MAX for MPI_MIN on MPI_INT8_T"),
+     ATOMICS, MPI_MIN, MPI_MAX, MPI_INT8_T, MPI_DATATYPE_NULL},
+    {ROW_FAULT("fetch_int64_min_as_double", "MPI_Fetch_and_op compares the bits of MPI_INT64_T as doubles for MPI_MIN"),
+     FETCH_OP, MPI_MIN, MPI_MIN, MPI_INT64_T, MPI_DOUBLE},
     {ROW_FAULT("double_max_as_integer", "accumulates compare the bits of MPI_DOUBLE for MPI_MAX"),
      ATOMICS, MPI_MAX, MPI_MAX, MPI_DOUBLE, MPI_INT64_T},
     {ROW_FAULT("fetch_float_sum_as_integer", "MPI_Fetch_and_op adds the bits of MPI_FLOAT"),
