@@ -181,12 +181,101 @@ static void check_whole_elements(WindowKind kind)
     window_free(&w);
 }
 
+typedef union {
+    int number, pair[2];
+    bool truth;
+} Value;
+
+/* `operand` turns `start` into `end`, and `neutral` changes neither. */
+typedef struct {
+    const char *name;
+    MPI_Op op;
+    MPI_Datatype type;
+    size_t size;
+    Value start, operand, end, neutral;
+} Change;
+
+/* Each element is changed once, by one rank, while the others apply the neutral value to it. One
+ * that writes back what it read earlier undoes that change for good. */
+static void change_by_arrays(const Window *w, const Change *c, int length)
+{
+    char *operands = MTest_Zeroed(length, c->size), *results = MTest_Zeroed(length, c->size);
+    for (int i = 0; i < length; i++)
+        memcpy(operands + i * c->size, &c->neutral, c->size);
+    for (int i = w->rank, cursor = 0; i < length; i += w->ranks) {
+        const Call *call = next_call(&cursor, EFFECT_COMBINE, false);
+        int first = call_is_scalar(call) ? i : 0;
+        Arguments a = call_arguments(call_is_scalar(call) ? 1 : length, c->type, 0,
+                                     window_disp(w, 0, first * c->size));
+        a.op = c->op;
+        a.origin = operands + first * c->size;
+        a.result = results;
+        memcpy(operands + i * c->size, &c->operand, c->size);
+        issue_and_flush(w, call, &a);
+        memcpy(operands + i * c->size, &c->neutral, c->size);
+    }
+    free(operands);
+    free(results);
+}
+
+/* The same by single elements. To keep in step, a rank stays for a few calls at an element that it
+ * sees unchanged. */
+static void change_singly(const Window *w, const Change *c, int length)
+{
+    for (int i = 0, cursor = 0; i < length; i++) {
+        bool own = i % w->ranks == w->rank;
+        Value seen = c->start;
+        Arguments a = call_arguments(1, c->type, 0, window_disp(w, 0, i * c->size));
+        a.op = c->op;
+        a.origin = own ? &c->operand : &c->neutral;
+        a.result = &seen;
+        for (int left = own ? 1 : 4; left > 0 && memcmp(&seen, &c->start, c->size) == 0; left--)
+            issue_and_flush(w, next_call(&cursor, EFFECT_COMBINE, false), &a);
+    }
+}
+
+/* Sums and replacements have sharper checks above. */
+static void check_other_operations(WindowKind kind)
+{
+    const Value no = {.truth = false}, yes = {.truth = true};
+    const Value low = {.pair = {1, 6}}, high = {.pair = {8, 3}};
+    const Change changes[] = {
+        {"MPI_PROD", MPI_PROD, MPI_INT, sizeof(int), {3}, {5}, {15}, {1}},
+        {"MPI_MAX", MPI_MAX, MPI_INT, sizeof(int), {3}, {5}, {5}, {2}},
+        {"MPI_MIN", MPI_MIN, MPI_INT, sizeof(int), {5}, {3}, {3}, {7}},
+        {"MPI_BAND", MPI_BAND, MPI_INT, sizeof(int), {6}, {3}, {2}, {7}},
+        {"MPI_BOR", MPI_BOR, MPI_INT, sizeof(int), {6}, {3}, {7}, {0}},
+        {"MPI_BXOR", MPI_BXOR, MPI_INT, sizeof(int), {6}, {3}, {5}, {0}},
+        {"MPI_LAND", MPI_LAND, MPI_C_BOOL, sizeof(bool), yes, no, no, yes},
+        {"MPI_LOR", MPI_LOR, MPI_C_BOOL, sizeof(bool), no, yes, yes, no},
+        {"MPI_LXOR", MPI_LXOR, MPI_C_BOOL, sizeof(bool), yes, yes, no, no},
+        {"MPI_MAXLOC", MPI_MAXLOC, MPI_2INT, sizeof(int[2]), low, high, high, low},
+        {"MPI_MINLOC", MPI_MINLOC, MPI_2INT, sizeof(int[2]), high, low, low, high}};
+    int length = (rounds() / 40 + 1) * MTest_Size();
+    Window w;
+    if (!make_zeroed(&w, kind, length * sizeof(Value)))
+        return;
+    for (size_t pass = 0; pass < 2 * MTEST_COUNT(changes); pass++) {
+        const Change *c = &changes[pass / 2];
+        MTest_Detail("%s, %s", c->name, pass % 2 ? "single elements" : "arrays");
+        for (int i = 0; i < length; i++)
+            memcpy(w.memory + i * c->size, &c->start, c->size);
+        epoch_open(&w, SYNC_LOCK_ALL);
+        (pass % 2 ? change_singly : change_by_arrays)(&w, c, length);
+        epoch_close(&w);
+        for (int i = 0; w.rank == 0 && i < length; i++)
+            MTEST_CHECK_BYTES(w.memory + i * c->size, &c->end, c->size, rule);
+    }
+    window_free(&w);
+}
+
 int main(int argc, char **argv)
 {
     const WindowCheck checks[] = {{"tickets", check_tickets},
                                   {"swaps", check_swaps},
                                   {"compare and swap", check_compare_and_swap},
                                   {"sums of arrays", check_sums},
+                                  {"other operations", check_other_operations},
                                   {"whole elements", check_whole_elements}};
     MTest_Init(&argc, &argv);
     window_run_checks(checks, MTEST_COUNT(checks));

@@ -1,4 +1,5 @@
-/* The predefined attributes of a window describe it, for as long as it lives. */
+/* The predefined attributes of a window describe it, for as long as it lives. Its first error
+ * handler is fixed too. */
 #include "fixture.h"
 
 static const char rule[] = "MPI-5.0 12.2.6: a window's attributes tell how it was made";
@@ -117,6 +118,39 @@ static void check_pointers(WindowKind kind)
     window_free(&w[1]);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI dictates the type. */
+static void ignore_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm;
+    (void)code;
+}
+
+static void check_first_handler(WindowPlan plan)
+{
+    const char *handler_rule = "MPI-5.0 12.6.1: a new window has MPI_ERRORS_ARE_FATAL";
+    const char *const names[] = {"MPI_ERRORS_ARE_FATAL", "MPI_ERRORS_RETURN", "the user's handler"};
+    MPI_Errhandler handlers[] = {MPI_ERRORS_ARE_FATAL, MPI_ERRORS_RETURN, MPI_ERRHANDLER_NULL};
+    Window w;
+    plan.size = 64;
+    MTEST_CALL(MPI_Comm_create_errhandler(ignore_error, &handlers[2]));
+    MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &plan.comm));
+    for (size_t i = 0; i < MTEST_COUNT(handlers); i++) {
+        MPI_Errhandler found = MPI_ERRHANDLER_NULL;
+        MTest_Detail("the communicator has %s", names[i]);
+        MTEST_CALL(MPI_Comm_set_errhandler(plan.comm, handlers[i]));
+        if (!window_make_planned(&w, &plan))
+            break;
+        MTEST_CALL(MPI_Win_get_errhandler(w.win, &found));
+        if (MTEST_CHECK(found == MPI_ERRORS_ARE_FATAL, handler_rule))
+            MTEST_CALL(MPI_Errhandler_free(&found));
+        /* Nor may the next window take over this one's. */
+        MTEST_CALL(MPI_Win_set_errhandler(w.win, MPI_ERRORS_RETURN));
+        window_free(&w);
+    }
+    MTEST_CALL(MPI_Comm_free(&plan.comm));
+    MTEST_CALL(MPI_Errhandler_free(&handlers[2]));
+}
+
 int main(int argc, char **argv)
 {
     const size_t round_sizes[] = {64, 4096, 320, 1 << 17, 16, 4112}, with_zero[] = {0, 128, 0};
@@ -131,6 +165,8 @@ int main(int argc, char **argv)
             check_several(plan, odd_sizes, MTEST_COUNT(odd_sizes));
         if (MTest_Case("%s, size 0", window_constructor_name(form)))
             check_several(plan, with_zero, MTEST_COUNT(with_zero));
+        if (MTest_Case("%s, first error handler", window_constructor_name(form)))
+            check_first_handler(plan);
     }
     window_run_checks(checks, MTEST_COUNT(checks));
     return MTest_Done();

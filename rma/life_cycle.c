@@ -52,7 +52,11 @@ static void check_free_waits(WindowKind kind)
         int owner = target == 0 ? 0 : w.ranks - 1;
         cells[0] = 5;
         window_publish(&w);
+        if (w.rank == owner && owner != origin)
+            notify(&w, origin);
         if (w.rank == origin) {
+            if (owner != origin)
+                await(&w, owner);
             linger();
             MTEST_CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, owner, 0, w.win));
             MTEST_CALL(
@@ -147,9 +151,11 @@ static void check_overlapping(void)
 
 int main(int argc, char **argv)
 {
-    const WindowCheck checks[] = {{"side by side", check_side_by_side},
+    /* The wait is checked first: a library that puts off the work of one free until the next would
+     * synchronize by accident in every later one. */
+    const WindowCheck checks[] = {{"free waits for origins", check_free_waits},
+                                  {"side by side", check_side_by_side},
                                   {"one after another", check_one_after_another},
-                                  {"free waits for origins", check_free_waits},
                                   {"apart from messages", check_messages_apart},
                                   {"communicator freed first", check_communicator_freed}};
     MTest_Init(&argc, &argv);

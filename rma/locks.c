@@ -133,6 +133,33 @@ static void check_conflicts(WindowKind kind)
     window_free(&w);
 }
 
+/* The same while one of the two already holds a lock of either type on another rank. */
+static void check_second_lock(WindowKind kind)
+{
+    Window w;
+    if (!make(&w, kind))
+        return;
+    for (int i = 0; i < MEETINGS; i++) {
+        Meeting m = meeting(&w, i);
+        if (m.held == ALL || m.wanted == ALL || (m.held == SHARED && m.wanted == SHARED))
+            continue;
+        for (int variant = 0; variant < 2; variant++) {
+            bool holds_two = w.rank == (variant ? m.holder : m.contender);
+            Lock first = (i + variant) % 2 ? SHARED : EXCLUSIVE;
+            int other = (m.target + 1) % w.ranks;
+            if (holds_two) {
+                lock(&w, first, other);
+                read_cell(&w, other);
+            }
+            meet_in_conflict(&w, m, 2 * i + variant + 1);
+            if (holds_two)
+                unlock(&w, first, other);
+            MTEST_CALL(MPI_Barrier(w.comm));
+        }
+    }
+    window_free(&w);
+}
+
 static void check_sharing(WindowKind kind)
 {
     Window w;
@@ -248,6 +275,7 @@ static void check_after_nocheck(Lock kind)
 int main(int argc, char **argv)
 {
     const WindowCheck checks[] = {{"conflicting locks exclude", check_conflicts},
+                                  {"a second lock excludes", check_second_lock},
                                   {"shared locks share", check_sharing},
                                   {"another target is free", check_other_target},
                                   {"another window is free", check_other_window},
