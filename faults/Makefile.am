@@ -4,13 +4,15 @@ include $(top_srcdir)/mpi.mk
 BATCHES = \
 	attr_callbacks.so attr_constructors.so attr_mechanical.so attr_store.so \
 	init_environment.so init_finalize.so init_mechanical.so init_state.so \
-	rma_atomicity.so rma_data.so rma_late.so rma_mechanical.so rma_sync.so rma_window.so
+	rma_atomicity.so rma_data.so rma_late.so rma_mechanical.so rma_sync.so rma_window.so \
+	mixed_one_attr.so mixed_one_init.so mixed_one_rma.so \
+	mixed_two_attr.so mixed_two_init.so mixed_two_rma.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
 MUTANT_TESTS = attr init rma
 FAULTS = *
 
-EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mutants preload
+EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mixed_attr.h mixed_rma.h mutants preload
 AM_CPPFLAGS += -D_GNU_SOURCE
 AM_CFLAGS += -fPIC
 
@@ -24,7 +26,7 @@ CLEANFILES = $(BATCHES)
 SUFFIXES = .so
 .c.so:
 	$(AM_V_CCLD)$(COMPILE) -shared $(LDFLAGS) -o $@ $< libfault.a -ldl
-$(BATCHES): libfault.a mechanical.h
+$(BATCHES): libfault.a mechanical.h mixed_attr.h mixed_rma.h
 
 mutants: $(BATCHES)
 	@$(srcdir)/mutants $(top_builddir) '$(MUTANT_TESTS)' '$(FAULTS)' $(BATCHES)
