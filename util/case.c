@@ -126,6 +126,11 @@ void MTest_Skip(const char *format, ...)
     pthread_mutex_unlock(&lock);
 }
 
+bool mtest_in_known_defect(void)
+{
+    return current.known_defect;
+}
+
 bool mtest_all_skipped(void)
 {
     return (program.skipped || current.number > 0) && program.cases_skipped == program.cases_run;

@@ -30,6 +30,7 @@ void mtest_report_advice(const char *file, int line, const char *rule, const cha
 void mtest_report_note(const char *text);
 void mtest_begin_ending(void);
 bool mtest_all_skipped(void);
+bool mtest_in_known_defect(void);
 /* Failed checks of this rank that count against the program. */
 int mtest_error_count(void);
 /* Failed checks of this rank, with the muted ones and those of known defects. */

@@ -66,6 +66,9 @@ bool MTest_RunProgram(MTestProgram *program)
     size_t drawn = program->count;
     if (!fails(program, program->steps, drawn))
         return true;
+    /* Shrinking what is known would cost time on every run. By hand it is not known. */
+    if (mtest_in_known_defect())
+        return false;
     shrink(program);
     if (MTest_Rank() == 0)
         show(program, drawn);
