@@ -59,11 +59,11 @@ static bool is_dense(const MTestType *type)
     return type->recipe.constructor == MTEST_NAMED && type->size == type->extent;
 }
 
-bool is_scattered_rget(const Operation *operation)
+bool is_scattered_request(const Operation *operation)
 {
-    return operation->call == CALL_RGET &&
-           (operation->result.absolute || !is_dense(operation->result.type) ||
-            !is_dense(operation->target.type));
+    const Shape *local = operation->call == CALL_RPUT ? &operation->origin : &operation->result;
+    return (operation->call == CALL_RPUT || operation->call == CALL_RGET) &&
+           (local->absolute || !is_dense(local->type) || !is_dense(operation->target.type));
 }
 
 Operation operation_plain(CallKind call, MTestOp op, const MTestBasic *basic, int count)

@@ -69,7 +69,8 @@ typedef struct {
 bool orders_unsigned(MTestOp op, const MTestBasic *basic);
 /* Logical operations on integers, and bitwise ones on 64 bits. */
 bool is_integer_logic(MTestOp op, const MTestBasic *basic);
-bool is_scattered_rget(const Operation *operation);
+/* MPI_Rput or MPI_Rget with a type that may have gaps. */
+bool is_scattered_request(const Operation *operation);
 
 /* On `count` elements of a predefined type, with data for one application of `op`. Where
  * orders_unsigned holds, the highest bit is clear. */

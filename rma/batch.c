@@ -86,7 +86,7 @@ static void add(Batch *batch, Operation operation, int distance)
         batch->items = items;
     }
     bool passive = MTest_RandomInt(&batch->random, 0, 1) || call_traits[operation.call].has_request;
-    operation.waits_late = is_scattered_rget(&operation) && !batch->always_waits_first;
+    operation.waits_late = is_scattered_request(&operation) && !batch->always_waits_first;
     batch->items[batch->count++] =
         (Item){operation, distance, passive, MTest_RandomBits(&batch->random)};
 }

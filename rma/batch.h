@@ -15,7 +15,8 @@
 typedef struct {
     /* Depends on the seed and the name of the case alone. */
     MTestRandom random;
-    /* Judges every result right after MPI_Wait, also where is_scattered_rget holds. */
+    /* Judges and reuses every buffer right after MPI_Wait, also where is_scattered_request holds.
+     */
     bool always_waits_first;
 
     /* The rest is the batch's own. */

@@ -127,6 +127,7 @@ static void sweep_windows(const Variety *variety, const char *name, CallKind fir
 int main(int argc, char **argv)
 {
     MTest_Init(&argc, &argv);
+    sweep_windows(&waited_for, "MPI_Rput", CALL_RPUT, CALL_RPUT);
     sweep_windows(&waited_for, "MPI_Rget", CALL_RGET, CALL_RGET);
     for (size_t i = 0; i < MTEST_COUNT(varieties); i++) {
         sweep_windows(&varieties[i], "put and get", CALL_PUT, CALL_RGET);

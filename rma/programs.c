@@ -90,7 +90,7 @@ static void draw_call(MTestRandom *random, Step *step, MTestOp favourite, bool p
         shape_draw(&step->operation.origin, random, &options);
         shape_draw(&step->operation.result, random, &options);
     }
-    step->operation.waits_late = is_scattered_rget(&step->operation);
+    step->operation.waits_late = is_scattered_request(&step->operation);
     step->operation.values = area->values;
     step->operation.parties = STEPS + 1;
 }
