@@ -67,7 +67,9 @@ static void draw_vector(const Source *source, MTestRecipe *recipe)
     recipe->stride = recipe->constructor == MTEST_VECTOR
                          ? span + gap
                          : span * inner->extent + gap * inner->alignment;
-    if (uses(source, MTEST_NEGATIVE, 2))
+    /* Never -1 byte, on which some libraries write outside the buffer. That is too rare to be drawn
+     * reliably, and needs a case of its own. */
+    if (uses(source, MTEST_NEGATIVE, 2) && (recipe->stride != 1 || inner->alignment > 1))
         recipe->stride = -recipe->stride;
 }
 
