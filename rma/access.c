@@ -81,8 +81,6 @@ Operation operation_plain(CallKind call, MTestOp op, const MTestBasic *basic, in
 
 void shape_draw(Shape *shape, MTestRandom *random, const MTestTypeOptions *options)
 {
-    if (!shape->type)
-        return;
     MTest_FreeType(shape->type);
     shape->type = MTest_RandomType(random, options);
     shape->count = (int)(options->entries / shape->type->entries);
@@ -216,7 +214,7 @@ static int call_whole(Access *access, Buffer origin, Buffer result, Buffer targe
 
 static void call_for_each(Access *access, const Window *w, int rank, size_t offset)
 {
-    const MTestBasic *basic = access->origin.type->recipe.basic;
+    const MTestBasic *basic = access->operation->target.type->recipe.basic;
     for (size_t at = 0; at < access->origin.size; at += basic->extent) {
         char *origin = access->given_origin.address + at, *result = access->result.address + at;
         MPI_Aint disp = window_disp(w, rank, offset + at);

@@ -75,7 +75,7 @@ bool is_scattered_request(const Operation *operation);
 /* On `count` elements of a predefined type, with data for one application of `op`. Where
  * orders_unsigned holds, the highest bit is clear. */
 Operation operation_plain(CallKind call, MTestOp op, const MTestBasic *basic, int count);
-/* Gives a buffer that the call has a random type with `options->entries` entries. */
+/* Gives a buffer, which the call must have, a random type with `options->entries` entries. */
 void shape_draw(Shape *shape, MTestRandom *random, const MTestTypeOptions *options);
 void operation_describe(const Operation *operation, char *text, size_t size);
 void operation_free(Operation *operation);

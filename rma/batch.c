@@ -56,7 +56,7 @@ bool batch_begin(Batch *batch, WindowKind kind, const char *format, ...)
 {
     static const SyncKind active[] = {SYNC_FENCE, SYNC_POST_WAIT};
     static const SyncKind passive[] = {SYNC_LOCK_SHARED, SYNC_LOCK_EXCLUSIVE, SYNC_LOCK_ALL,
-                                       SYNC_FLUSH, SYNC_FLUSH_LOCAL_ALL};
+                                       SYNC_FLUSH};
     char name[TEXT_SIZE];
     va_list arguments;
     va_start(arguments, format);

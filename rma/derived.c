@@ -81,7 +81,7 @@ static void add(Batch *batch, const Variety *variety, CallKind call, MTestConstr
             variety->features & ~(shapes[i] == &operation.origin ? 0 : MTEST_OVERLAP);
         options.constructor = outermost;
         options.depth = MTest_RandomInt(random, 1, 3);
-        if ((sides & 1U << i) || variety->elements == MIXED_TYPES)
+        if (shapes[i]->type && ((sides & 1U << i) || variety->elements == MIXED_TYPES))
             shape_draw(shapes[i], random, &options);
     }
     if (variety->absolute) {

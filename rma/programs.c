@@ -10,16 +10,19 @@ typedef struct {
     Mode mode;
     /* The _all flushes also in epochs of MPI_Win_lock, where some libraries ignore them. */
     bool always_flushes_all;
+    /* As in Script. */
+    bool flushes_gets_locally;
 } Style;
 
 static const Style styles[] = {
-    {"fence", MODE_FENCE, false},
-    {"post", MODE_POST, false},
-    {"shared locks", MODE_SHARED_LOCKS, false},
-    {"one lock", MODE_ONE_LOCK, false},
-    {"lock_all", MODE_LOCK_ALL, false},
-    {"flush_all under locks", MODE_SHARED_LOCKS, true},
-    {"mixed", MODES, false},
+    {"fence", MODE_FENCE, false, false},
+    {"post", MODE_POST, false, false},
+    {"shared locks", MODE_SHARED_LOCKS, false, false},
+    {"one lock", MODE_ONE_LOCK, false, false},
+    {"lock_all", MODE_LOCK_ALL, false, false},
+    {"flush_all under locks", MODE_SHARED_LOCKS, true, false},
+    {"gets under flush_local", MODE_LOCK_ALL, false, true},
+    {"mixed", MODES, false, false},
 };
 
 static int pick(MTestRandom *random, int least, int most)
@@ -51,16 +54,18 @@ static bool may_be_derived(CallKind call)
 }
 
 /* Draws the type and count at the target, and returns whether the buffer then lies in the area. */
-static bool draw_target(MTestRandom *random, Step *step, MTestTypeOptions *options)
+static bool draw_target(MTestRandom *random, const Step *step, Operation *operation,
+                        const MTestTypeOptions *options)
 {
     const Area *area = step->area;
-    Shape *shape = &step->operation.target;
-    if (may_be_derived(step->operation.call) && options->entries <= SHORT_AREA &&
+    Shape *shape = &operation->target;
+    MPI_Aint room = area->count * area->type->extent - (MPI_Aint)(step->offset - area->offset);
+    if (may_be_derived(operation->call) && options->entries <= SHORT_AREA &&
         area->type->extent == area->type->alignment && pick(random, 0, 3) == 0)
         shape_draw(shape, random, options);
     MPI_Aint end =
         (shape->count - 1) * shape->type->extent + shape->type->true_lb + shape->type->true_extent;
-    return (MPI_Aint)(step->offset - area->offset) + end <= area->count * area->type->extent;
+    return end <= room;
 }
 
 static void draw_call(MTestRandom *random, Step *step, MTestOp favourite, bool passive)
@@ -70,6 +75,7 @@ static void draw_call(MTestRandom *random, Step *step, MTestOp favourite, bool p
     MTestTypeOptions options = {{basic}, .depth = 2, .features = MTEST_DISORDER};
     CallKind call;
     MTestOp op;
+    Operation operation;
     do {
         call = (CallKind)pick(random, 0, CALL_KINDS - 1);
         op = pick(random, 0, 3) ? (MTestOp)pick(random, 0, MTEST_OPS - 1) : favourite;
@@ -81,18 +87,19 @@ static void draw_call(MTestRandom *random, Step *step, MTestOp favourite, bool p
         /* A lone element past a round size breaks some libraries; long_arrays.c covers it. */
         if (options.entries > SHORT_AREA)
             options.entries |= 7;
-        step->operation = operation_plain(call, op, basic, (int)options.entries);
-        if (draw_target(random, step, &options))
+        operation = operation_plain(call, op, basic, (int)options.entries);
+        if (draw_target(random, step, &operation, &options))
             break;
-        operation_free(&step->operation);
+        operation_free(&operation);
     }
     if (may_be_derived(call) && pick(random, 0, 3) == 0) {
-        shape_draw(&step->operation.origin, random, &options);
-        shape_draw(&step->operation.result, random, &options);
+        shape_draw(call_traits[call].sends ? &operation.origin : &operation.result, random,
+                   &options);
     }
-    step->operation.waits_late = is_scattered_request(&step->operation);
-    step->operation.values = area->values;
-    step->operation.parties = STEPS + 1;
+    operation.waits_late = is_scattered_request(&operation);
+    operation.values = area->values;
+    operation.parties = STEPS + 1;
+    step->operation = operation;
 }
 
 /* Steps tend to stay at one place, since faults show where calls meet. */
@@ -146,6 +153,7 @@ static void run_programs(Script *script, const Style *style)
         MTest_Random((uint64_t)script->kind * MTEST_COUNT(styles) + (size_t)(style - styles));
     Step *steps = MTest_Zeroed(STEPS, sizeof *steps), *kept = MTest_Zeroed(STEPS, sizeof *kept);
     bool passed = true;
+    script->flushes_gets_locally = style->flushes_gets_locally;
     for (int i = 0; passed && i < PROGRAMS_PER_CASE; i++) {
         script->first_mode = style->mode == MODES ? MODE_LOCK_ALL : style->mode;
         draw_steps(&random, script, style, steps);

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     const Script *script;
-    const Step *next, *end;
+    const Step *current, *next, *end;
     Window w;
     Mode mode;
     /* The model: the windows of all ranks, one after the other. */
@@ -123,11 +123,17 @@ static void completed(Run *run, int origin, int target, Completion how)
         if ((origin != ANY && step->origin != origin) ||
             (target != ANY && step->target != target) || (how == BY_REQUEST && !waits))
             continue;
+        if (how == AT_ORIGIN && !call_traits[step->operation.call].sends &&
+            !run->script->flushes_gets_locally)
+            continue;
         call->complete |= how == AT_TARGET || step->operation.op == MTEST_NO_OP;
         if (call->access.pending) {
-            char text[200];
+            char text[200], cause[80] = "";
+            if (run->current)
+                script_describe(run->current, cause, sizeof cause, NULL);
             script_describe(step, text, sizeof text, NULL);
-            MTest_Detail("%s, %s", mode_name(run->mode), text);
+            MTest_Detail("%s, at <%s>, %s", mode_name(run->mode), run->current ? cause : "the end",
+                         text);
             access_end(&call->access);
         }
     }
@@ -335,7 +341,8 @@ void script_run(const void *steps, size_t count, void *context)
 
     begin_epoch(&run, script->first_mode);
     while (run.next < run.end)
-        take(&run, run.next++);
+        take(&run, run.current = run.next++);
+    run.current = NULL;
     end_epoch(&run);
 
     window_free(&run.w);

@@ -58,6 +58,8 @@ typedef struct {
 typedef struct {
     WindowKind kind;
     Mode first_mode;
+    /* Judges a get right after a local flush, which some libraries pass only by luck. */
+    bool flushes_gets_locally;
     const Area *areas;
     size_t area_count, size;
     /* No cell is the sum of more values than this. */
