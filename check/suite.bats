@@ -9,8 +9,8 @@ setup() {
 
 programs_of() {
     # shellcheck disable=SC2016 # make expands this
-    printf 'programs:\n\t@echo $(noinst_PROGRAMS)\n' |
-        MAKEFLAGS='' make -s -C "$BUILD_TREE/$1" -f Makefile -f - programs | tr -s ' ' '\n' | sort -u
+    printf 'print-programs:\n\t@echo $(noinst_PROGRAMS)\n' |
+        MAKEFLAGS='' make -s -C "$BUILD_TREE/$1" -f Makefile -f - print-programs | tr -s ' ' '\n' | sort -u
 }
 
 @test "every program is in its folder's testlist, and the reverse" {
@@ -51,4 +51,14 @@ programs_of() {
 @test "the models give the values that were worked out for them" {
     cd "$BUILD_TREE/check/model"
     "$RUNTESTS" --record "$BATS_TEST_TMPDIR/record"
+}
+
+@test "configure takes the launcher that lies beside the wrapper and has its suffix" {
+    [ ! -f "$SOURCE_TREE/config.status" ] || skip "the source tree is configured in place"
+    cd "$BATS_TEST_TMPDIR"
+    for tool in mpicc.vendor mpiexec.vendor mpiexec; do
+        printf '#!/bin/sh\nexec %s "$@"\n' "$MPICC" >"$tool"
+        chmod +x "$tool"
+    done
+    "$SOURCE_TREE/configure" --quiet "MPICC=$PWD/mpicc.vendor" | grep -F "$PWD/mpiexec.vendor"
 }

@@ -154,8 +154,7 @@ __attribute__((constructor)) static void ask_for_short_slices(void)
         uint64_t slice, deadline, period;
     } attributes = {0};
     int saved = errno;
-    if (!getenv("NOSLICE") &&
-        syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0 &&
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) == 0 &&
         attributes.policy == SCHED_OTHER) {
         attributes.slice = SLICE_NANOSECONDS;
         syscall(SYS_sched_setattr, 0, &attributes, 0);

@@ -40,7 +40,7 @@ MPICC=`echo "$mpitest_wrapper" "$[@]"`
 AC_MSG_CHECKING([for the launcher])
 AS_IF([test -z "$MPIEXEC"], [
     mpitest_bin=`AS_DIRNAME(["$mpitest_wrapper"])`
-    mpitest_suffix=`AS_BASENAME(["$mpitest_wrapper"]) | sed -n 's/^mpicc//p'`
+    mpitest_suffix=`echo "$mpitest_wrapper" | sed -n 's|.*/mpicc\([[^/]]*\)$|\1|p'`
     for mpitest_name in "$mpitest_bin/mpiexec$mpitest_suffix" "$mpitest_bin/mpirun$mpitest_suffix" \
         "$mpitest_bin/mpiexec" mpiexec mpirun; do
         MPIEXEC=`command -v "$mpitest_name"` && break
