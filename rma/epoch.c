@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-enum { NOTIFY_TAG = 32001, UNUSED_TAG };
+enum { NOTIFY_TAG = 32001, ROUND_TAG, UNUSED_TAG };
 
 void linger(void)
 {
@@ -136,11 +136,37 @@ void epoch_open(Window *w, SyncKind sync)
     }
 }
 
+/* Some libraries return early from the calls that complete operations at all targets, if a third
+ * rank keeps a target's queue full. One test is about that, and it must not strike the others at
+ * random. Their two-rank runs, and their shared and dynamic windows, get no such aid. */
+static bool is_aided(const Window *w)
+{
+    return !w->unaided && w->ranks > 2 && (w->kind == WINDOW_CREATE || w->kind == WINDOW_ALLOCATE);
+}
+
+static void end_exposure(const Window *w)
+{
+    if (w->sync != SYNC_POST_TEST)
+        MTEST_CALL(MPI_Win_wait(w->win));
+    for (int ended = w->sync != SYNC_POST_TEST; !ended;)
+        MTEST_CALL(MPI_Win_test(w->win, &ended));
+}
+
+static void hear_from_everyone(const Window *w)
+{
+    for (int step = 1; step < w->ranks; step++)
+        MTEST_CALL(MPI_Sendrecv(NULL, 0, MPI_BYTE, (w->rank + step) % w->ranks, ROUND_TAG, NULL, 0,
+                                MPI_BYTE, (w->rank + w->ranks - step) % w->ranks, ROUND_TAG,
+                                w->comm, MPI_STATUS_IGNORE));
+}
+
 void epoch_complete(Window *w)
 {
     if (w->completed)
         return;
     w->completed = true;
+    if (is_aided(w) && (w->sync == SYNC_FLUSH_ALL || w->sync == SYNC_FLUSH_LOCAL_ALL))
+        for_each_target(w, MPI_Win_flush);
     switch (w->sync) {
     case SYNC_FENCE:
         MTEST_CALL(MPI_Win_fence(0, w->win));
@@ -152,6 +178,10 @@ void epoch_complete(Window *w)
     case SYNC_POST_TEST:
     case SYNC_POST_NOCHECK:
         MTEST_CALL(MPI_Win_complete(w->win));
+        if (is_aided(w)) {
+            end_exposure(w);
+            hear_from_everyone(w);
+        }
         break;
     case SYNC_LOCK_SHARED:
     case SYNC_LOCK_EXCLUSIVE:
@@ -185,12 +215,10 @@ void epoch_close(Window *w)
     case SYNC_FENCE_ASSERTED:
         break;
     case SYNC_POST_WAIT:
-    case SYNC_POST_NOCHECK:
-        MTEST_CALL(MPI_Win_wait(w->win));
-        break;
     case SYNC_POST_TEST:
-        for (int ended = 0; !ended;)
-            MTEST_CALL(MPI_Win_test(w->win, &ended));
+    case SYNC_POST_NOCHECK:
+        if (!is_aided(w))
+            end_exposure(w);
         break;
     case SYNC_FLUSH:
     case SYNC_FLUSH_ALL:

@@ -113,6 +113,17 @@ static void prepare_transfer(Exchange *x, int call_index, int target)
     }
 }
 
+/* The order turns, so that each call is at some time the last. With more than two ranks a put or a
+ * get is not: whether that is completed at a crowded target is a test of its own. */
+static int first_call(const Exchange *x)
+{
+    int first = x->round, count = x->calls.count;
+    for (int tries = 0; x->window->ranks > 2 && tries < count; tries++, first++)
+        if (call_is_atomic(&x->calls.first[(first + count - 1) % count]))
+            break;
+    return first;
+}
+
 void exchange_prepare(Exchange *x, Window *w)
 {
     x->window = w;
@@ -122,11 +133,10 @@ void exchange_prepare(Exchange *x, Window *w)
     x->requests = MTest_Zeroed(x->calls.count * w->ranks, sizeof *x->requests);
     if (w->size > 0)
         memcpy(w->memory, stored(x, w->rank, 0, span(x)), span(x));
-    /* The order turns, so that each call and each target is at some time the last. */
     for (int i = 0; i < x->calls.count * w->ranks; i++) {
         int target = (i + x->round) % w->ranks;
         if (accesses(x, w->rank, target, w->ranks))
-            prepare_transfer(x, (i / w->ranks + x->round) % x->calls.count, target);
+            prepare_transfer(x, (i / w->ranks + first_call(x)) % x->calls.count, target);
     }
 }
 

@@ -71,6 +71,8 @@ typedef struct {
     void *block;
     /* Counts the uses of the window, so that each can have data of its own. */
     int round;
+    /* Set it to have an epoch completed by its own call alone, even at a crowded target. */
+    bool unaided;
 
     /* The rest is the fixture's own. */
     bool guarded;

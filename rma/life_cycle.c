@@ -88,6 +88,8 @@ static void check_messages_apart(WindowKind kind)
     MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
     MTEST_CALL(MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &request));
     if (window_make(&w, kind, comm, exchange_size(&x, MTest_Size()), 1)) {
+        /* For the fixture's own messages. */
+        w.comm = MPI_COMM_WORLD;
         exchange_run(&x, &w, SYNC_POST_WAIT);
         exchange_run(&x, &w, SYNC_FENCE);
         exchange_run(&x, &w, SYNC_LOCK_SHARED);
