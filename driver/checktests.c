@@ -150,7 +150,7 @@ static bool check_without_manifest(Checker *checker)
     long highest = 0;
     list_folder(".", &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        char *end;
+        char *end = "";
         const char *name = path_leaf(paths.items[i]);
         long number = starts_with(name, "runtests.") ? strtol(name + 9, &end, 10) : 0;
         if (number > highest && number <= MAX_RANKS && (same(end, ".status") || same(end, ".out")))
