@@ -19,6 +19,7 @@ static bool callable(uintptr_t address)
 }
 
 /* `MPI_X` is the prefix of the callbacks. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define DEFINE_CHECKS(name, Type, Copy, Delete, MPI_X, create_keyval, free_keyval)                 \
     static void name##_copy(Copy *copy, Type object, int key, bool copies)                         \
     {                                                                                              \
@@ -43,6 +44,7 @@ static bool callable(uintptr_t address)
             MTEST_CHECK_INT(delete_fn(object, key, &payload, NULL), MPI_SUCCESS, rule);            \
         MTEST_CALL(free_keyval(&key));                                                             \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 DEFINE_CHECKS(comm, MPI_Comm, MPI_Comm_copy_attr_function, MPI_Comm_delete_attr_function, MPI_COMM,
               MPI_Comm_create_keyval, MPI_Comm_free_keyval)

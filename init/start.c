@@ -33,7 +33,7 @@ static void check_arguments(int argc, char **argv, char **before)
         all++;
     while (own < all && before[own][0] != '-')
         own++;
-    if (!MTEST_CHECK_RANGE(argc, own, all, rule) || !MTEST_CHECK(argv != NULL, rule))
+    if (!MTEST_CHECK_RANGE(argc, own, all, rule) || !MTEST_CHECK(argv != NULL, rule) || !argv)
         return;
     for (int i = 1; i < own; i++)
         MTEST_CHECK_STR(argv[i], before[i], rule);
