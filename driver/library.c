@@ -50,7 +50,7 @@ static bool is_yes(const char *value)
     return strcasecmp(value, "yes") == 0;
 }
 
-/* "issue #12" holds none. */
+/* A ticket such as "#12" is no comment. */
 static bool holds_comment(const char *value)
 {
     for (const char *c = value; (c = strchr(c, '#')); c++)
