@@ -74,6 +74,7 @@ int MTestReturnValue(int errs);
 #include "mtest_buffer.h"
 #include "mtest_check.h"
 #include "mtest_random.h"
+#include "mtest_sweep.h"
 
 #include "compat/mpich.h"
 
