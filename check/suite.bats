@@ -16,7 +16,7 @@ programs_of() {
 @test "every program is in its folder's testlist, and the reverse" {
     for folder in "${FOLDERS[@]}"; do
         cd "$BUILD_TREE/$folder"
-        diff <(programs_of "$folder") <("$RUNTESTS" --list | cut -d ' ' -f 1 | sort -u)
+        diff <(programs_of "$folder") <("$RUNTESTS" --tier all --list | cut -d ' ' -f 1 | sort -u)
     done
 }
 
@@ -40,7 +40,7 @@ programs_of() {
 
 @test "every known defect names a test that exists" {
     cd "$BUILD_TREE"
-    sed -n 's/^test = //p' "$SOURCE_TREE"/libraries/*.conf | sort -u | xargs -d '\n' "$RUNTESTS" --list
+    sed -n 's/^test = //p' "$SOURCE_TREE"/libraries/*.conf | sort -u | xargs -d '\n' "$RUNTESTS" --tier all --list
 }
 
 @test "the library does what tests written for MPICH rely on" {

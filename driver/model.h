@@ -77,7 +77,7 @@ typedef struct {
     int exit_status; /* 0 unless "status:" demands one */
     int abort_code;  /* 0 unless "abort-code:" hopes for that status */
     bool any_status; /* "abort-code:0" */
-    bool alone, seeded;
+    bool alone, seeded, large;
 
     /* From the run's options. */
     int np, asked_np;

@@ -44,6 +44,8 @@ static const Option table[] = {
     {"srcdir", NULL, STRING, AT(srcdir), "DIR", "where else to look for lists"},
     {"case", "MPITEST_CASE", STRING, AT(only_case), "GLOB", "run only these cases of a program"},
     {"only", NULL, STRING, AT(only_id), "ID", "of the selection, only this entry"},
+    {"tier", "MPITEST_TIER", STRING, AT(tier), "NAME",
+     "default, large (past 2^31 elements) or all"},
     {"seed", "MPITEST_SEED", WHOLE, AT(seed), "N", "seed of generated cases (default: 1)"},
     {"soak", NULL, DURATION, AT(soak), "TIME", "keep drawing new seeds for 90s, 10m or 2h"},
     {"resume", NULL, FLAG, AT(resume), NULL, "run only what the record has not finished"},

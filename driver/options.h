@@ -11,7 +11,7 @@ typedef struct {
     List patterns;
 
     /* What to run */
-    const char *list_names, *start_folders, *srcdir, *only_case, *only_id;
+    const char *list_names, *start_folders, *srcdir, *only_case, *only_id, *tier;
     long long np, max_np, seed; /* seed: 1 */
     double soak;
     int edition;

@@ -67,9 +67,19 @@ static bool repeats_launch(json_t *seen, const Entry *entry)
     return repeats;
 }
 
+/* An entry that is named by its id is wanted whatever its tier, so that a rerun command works. */
+static bool is_in_tier(const Options *options, const Entry *entry)
+{
+    const char *tier = options->tier ? options->tier : "default";
+    return options->only_id || list_has(&options->patterns, entry->id) || same(tier, "all") ||
+           same(tier, entry->large ? "large" : "default");
+}
+
 static bool is_wanted(const Options *options, const Entry *entry, bool *matched)
 {
     bool wanted = options->patterns.count == 0;
+    if (!is_in_tier(options, entry))
+        return false;
     for (size_t i = 0; i < options->patterns.count; i++)
         if (pattern_selects(options->patterns.items[i], entry))
             wanted = matched[i] = true;
@@ -79,11 +89,17 @@ static bool is_wanted(const Options *options, const Entry *entry, bool *matched)
 bool select_entries(Setup *setup)
 {
     const Options *options = &setup->options;
+    if (options->tier && !same(options->tier, "default") && !same(options->tier, "large") &&
+        !same(options->tier, "all"))
+        return complain("--tier %s: expected default, large or all", options->tier);
     bool *matched = zeroed(options->patterns.count, sizeof *matched), all_matched = true;
     json_t *seen = json_object();
+    const char *hint = "; --list shows them all";
     setup->selected = zeroed(setup->suite.count, sizeof(Entry *));
     for (size_t i = 0; i < setup->suite.count; i++) {
         Entry *entry = &setup->suite.entries[i];
+        if (!is_in_tier(options, entry))
+            hint = " in this tier; --tier all --list shows them all";
         if (!is_wanted(options, entry, matched))
             continue;
         choose_np(options, entry);
@@ -93,8 +109,7 @@ bool select_entries(Setup *setup)
     }
     for (size_t i = 0; i < options->patterns.count; i++)
         if (!matched[i])
-            all_matched =
-                complain("no entry matches %s; --list shows them all", options->patterns.items[i]);
+            all_matched = complain("no entry matches %s%s", options->patterns.items[i], hint);
     if (options->only_id && setup->count == 0)
         all_matched =
             complain("no selected entry has the id %s; --list shows them all", options->only_id);

@@ -140,6 +140,14 @@ static const char *read_seeded(Entry *entry, const char *value)
     return NULL;
 }
 
+static const char *read_tier(Entry *entry, const char *value)
+{
+    if (!same(value, "large"))
+        return "large";
+    entry->large = entry->alone = true;
+    return NULL;
+}
+
 /* Our own words have no "=", so that MPICH's driver passes over them. */
 static const struct {
     const char *key;
@@ -161,6 +169,7 @@ static const struct {
     {"ranks:", read_ranks},
     {"status:", read_status},
     {"abort-code:", read_abort_code},
+    {"tier:", read_tier},
     {"alone", read_alone},
     {"seeded", read_seeded},
 };

@@ -108,3 +108,20 @@ SEEDS='echo "${MPITEST_SEED:-1}" >>"$NOTES/trace"'
     drive 0 --soak 0.3s
     verdicts pass pass
 }
+
+@test "the large tier runs only when it is asked for" {
+    passing small big
+    list 'small 2' 'big 2 tier:large'
+    drive 0 --list
+    is "$OUT" $'small 2\n'
+    drive 0 --list --tier large
+    is "$OUT" $'big 2\n'
+    drive 0 --list --tier all
+    is "$OUT" $'small 2\nbig 2\n'
+    drive 0 --list --only 'big 2'
+    is "$OUT" $'big 2\n'
+    drive 2 big
+    has "$ERR" '--tier all'
+    drive 2 --tier huge
+    has "$ERR" '--tier huge: expected'
+}
