@@ -11,8 +11,8 @@ libdriver_a_SOURCES = \
 	model.c model.h options.c options.h output.c output.h overlay.c overlay.h path.c path.h \
 	plan.c plan.h process.c process.h record.c record.h report.c report.h report_html.c \
 	report_junit.c report_tap.c report_xml.c run.c run.h select.c select.h setup.c setup.h \
-	sharing.c sharing.h testlist.c testlist.h textfile.c textfile.h tree.c tree.h \
-	verdict.c verdict.h
+	sharing.c sharing.h testlist.c testlist.h textfile.c textfile.h topology.c topology.h \
+	tree.c tree.h verdict.c verdict.h
 
 bin_PROGRAMS = runtests
 runtests_SOURCES = main.c
@@ -27,7 +27,8 @@ noinst_DATA += yield.so
 endif
 # It is loaded into other people's programs, so it stays clear of any sanitizer in CFLAGS.
 yield.so: yield.c
-	$(AM_V_CCLD)$(CC) -I$(top_builddir) $(AM_CFLAGS) -O2 -fPIC -shared -o $@ $(srcdir)/yield.c -ldl
+	$(AM_V_CCLD)$(CC) -I$(top_builddir) $(AM_CFLAGS) -O2 -fPIC -shared -o $@ $(srcdir)/yield.c \
+		-ldl -pthread
 
 EXTRA_DIST = yield.c
 CLEANFILES = checktests yield.so

@@ -29,6 +29,14 @@ bool active_launch(const Setup *setup, Active *active)
     if (!active->command_text)
         active->command_text = command_text(&command);
 
+    /* In front, so that the entry's own settings win; and not for a later repeat by hand. */
+    if (active->aids & AID_QUICK) {
+        List env = {0};
+        list_extend(&env, &setup->topology_env);
+        list_extend(&env, &command.env);
+        list_free(&command.env);
+        command.env = env;
+    }
     char *known = attempt_known_cases(&active->attempt);
     list_take(&command.env, format("MPITEST_ENTRY=%s", entry->id));
     list_take(&command.env, format("MPITEST_KNOWN=%s", known));

@@ -19,7 +19,7 @@ unsigned possible_aids(const Setup *setup)
         return 0;
     return (setup->options.jobs != 1 ? AID_PARALLEL : 0) |
            (setup->yield_aid || library->crowded_env.count ? AID_YIELD : 0) |
-           (library->quick_env.count ? AID_QUICK : 0);
+           (library->quick_env.count || setup->topology_env.count ? AID_QUICK : 0);
 }
 
 /* The last value that the settings give the variable, or `fallback`. */
@@ -115,6 +115,8 @@ static void add_environment(const Setup *setup, const Entry *entry, unsigned aid
     list_extend(env, &entry->env);
     if ((aids & AID_YIELD) && setup->yield_aid) {
         extend_variable(env, "LD_PRELOAD", setup->yield_aid);
+        if (entry->np > setup->cores)
+            list_add(env, "MPITEST_TICK=1");
         /* AddressSanitizer refuses to start behind a preloaded library unless told. */
         extend_variable(env, "ASAN_OPTIONS", "verify_asan_link_order=0");
     }

@@ -4,6 +4,7 @@
 #include "escape.h"
 #include "launch.h"
 #include "path.h"
+#include "topology.h"
 
 enum { VERSION_SECONDS = 10, PROBE_SECONDS = 60, PROBE_RANKS = 2 };
 
@@ -156,5 +157,7 @@ bool launcher_prepare(Setup *setup, bool probe)
     if (probe && runs_our_tests(setup) && !run_probe(setup))
         return false;
     find_yield_aid(setup);
+    if (probe && setup->library.share_topology && !setup->options.pristine)
+        topology_share(&setup->topology_env);
     return !interruption();
 }

@@ -13,14 +13,14 @@ static const struct {
     {"library", "name version-after", "launcher launcher-version-after"},
     {"launch", "",
      "versions arg lacks env quick-env parallel-env crowded-env preload-yield ranks-per-core "
-     "returns-abort-code harmless crash timeout launch-error"},
+     "share-topology returns-abort-code harmless crash timeout launch-error"},
     {"defect", "versions test outcome rule what passes", "case ranks intermittent"},
 };
 
 /* Any other key may be repeated. */
 static const char single_keys[] =
     "name launcher versions preload-yield ranks-per-core outcome ranks "
-    "returns-abort-code intermittent rule what passes";
+    "share-topology returns-abort-code intermittent rule what passes";
 
 const char *outcome_name(Outcome outcome)
 {
@@ -72,7 +72,8 @@ static const char *check_value(const char *key, const char *value)
         return parse_range(value, &range) ? NULL : "a range such as 2, 2+ or 2-8";
     if (same(key, "ranks-per-core"))
         return parse_whole(value, 1, 64, &number) ? NULL : "a whole number from 1 to 64";
-    if (same(key, "intermittent") || same(key, "preload-yield") || same(key, "returns-abort-code"))
+    if (same(key, "intermittent") || same(key, "preload-yield") ||
+        same(key, "returns-abort-code") || same(key, "share-topology"))
         return is_yes(value) || strcasecmp(value, "no") == 0 ? NULL : "yes or no";
     if (ends_with(key, "env"))
         return strchr(value, '=') ? NULL : "NAME=VALUE";
@@ -192,6 +193,7 @@ static void add_launch(const Section *section, Library *library)
     section_values(section, "harmless", &library->signs.harmless);
     add_signs_of_trouble(section, &library->signs);
     read_switch(section, "preload-yield", &library->preload_yield);
+    read_switch(section, "share-topology", &library->share_topology);
     read_switch(section, "returns-abort-code", &library->returns_abort_code);
     if (parse_whole(section_value(section, "ranks-per-core", ""), 1, 64, &ranks))
         library->ranks_per_core = (int)ranks;

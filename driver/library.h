@@ -30,7 +30,7 @@ typedef struct {
     char *version;
     List args, lacks;
     List env, quick_env, parallel_env, crowded_env;
-    bool preload_yield, returns_abort_code;
+    bool preload_yield, share_topology, returns_abort_code;
     int ranks_per_core;
     Signs signs;
     Defect *defects;

@@ -31,7 +31,7 @@ bool plan_fits(const Plan *plan, const Task *task)
 {
     if (plan->jobs == 0)
         return true;
-    bool careful = task->short_of_time || plan->jobs_short_of_time > 0;
+    bool careful = task->wants_cores || plan->jobs_wanting_cores > 0;
     return !task->alone && plan->alone_jobs == 0 && plan->jobs < plan->max_jobs &&
            plan->ranks + task->entry->np <= (careful ? plan->cores : plan->max_ranks) &&
            plan->memory_gb + task->entry->memory_gb <= plan->max_memory_gb;
@@ -49,7 +49,7 @@ static void account(Plan *plan, const Task *task, int sign)
 {
     plan->jobs += sign;
     plan->alone_jobs += sign * task->alone;
-    plan->jobs_short_of_time += sign * task->short_of_time;
+    plan->jobs_wanting_cores += sign * task->wants_cores;
     plan->ranks += sign * task->entry->np;
     plan->memory_gb = plan->jobs ? plan->memory_gb + sign * task->entry->memory_gb : 0;
 }
@@ -64,10 +64,10 @@ void plan_finish(Plan *plan, const Task *task)
     account(plan, task, -1);
 }
 
-void plan_mark_short_of_time(Plan *plan, Task *running)
+void plan_give_own_cores(Plan *plan, Task *running)
 {
-    plan->jobs_short_of_time += !running->short_of_time;
-    running->short_of_time = true;
+    plan->jobs_wanting_cores += !running->wants_cores;
+    running->wants_cores = true;
 }
 
 int plan_compare(const void *one, const void *other)

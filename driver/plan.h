@@ -8,12 +8,12 @@
 typedef struct Task {
     const Entry *entry;
     struct Task *next;
-    double expected;    /* seconds in the last record, or 0 */
-    bool alone;         /* nothing else may run meanwhile */
-    bool short_of_time; /* slowing it down could make it time out */
-    bool confirming;    /* it failed with aids, and now runs without */
-    long long round;    /* how many further seeds --soak has drawn */
-    json_t *earlier;    /* the result that is being confirmed, or that of the last round */
+    double expected;  /* seconds in the last record, or 0 */
+    bool alone;       /* nothing else may run meanwhile */
+    bool wants_cores; /* company would slow it down much, or make it time out */
+    bool confirming;  /* it failed with aids, and now runs without */
+    long long round;  /* how many further seeds --soak has drawn */
+    json_t *earlier;  /* the result that is being confirmed, or that of the last round */
 } Task;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     Task *first, *last;
     long waiting_ranks;
 
-    int jobs, alone_jobs, jobs_short_of_time;
+    int jobs, alone_jobs, jobs_wanting_cores;
     long ranks;
     double memory_gb;
 } Plan;
@@ -39,7 +39,7 @@ bool plan_fits(const Plan *plan, const Task *task);
 bool plan_is_crowded(const Plan *plan, const Task *task);
 void plan_start(Plan *plan, const Task *task);
 void plan_finish(Plan *plan, const Task *task);
-void plan_mark_short_of_time(Plan *plan, Task *running);
+void plan_give_own_cores(Plan *plan, Task *running);
 
 /* Longest first, and those that run alone last; otherwise in testlist order. */
 int plan_compare(const void *one, const void *other);

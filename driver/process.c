@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <limits.h>
+#include <math.h>
 #include <unistd.h>
 
 enum { MAX_PROC_FILE = 16 * 1024 * 1024 };
@@ -28,6 +29,18 @@ void list_folder(const char *folder, List *paths)
     closedir(stream);
 }
 
+/* The 12th and 13th field after the name are the clock ticks in user and in system mode. */
+static double cpu_seconds(const char *fields)
+{
+    char *rest;
+    for (int i = 1; fields && i < 12; i++)
+        fields = strchr(fields + 1, ' ');
+    if (!fields)
+        return 0;
+    double ticks = strtod(fields, &rest);
+    return (ticks + strtod(rest, NULL)) / (double)sysconf(_SC_CLK_TCK);
+}
+
 /* "PID (NAME) STATE PARENT ...", where NAME may hold anything. */
 bool process_read(pid_t pid, Process *process)
 {
@@ -36,7 +49,8 @@ bool process_read(pid_t pid, Process *process)
     const char *close = open ? strrchr(open, ')') : NULL;
     bool valid = close && strlen(close) > 4;
     if (valid) {
-        *process = (Process){pid, (pid_t)strtol(close + 4, NULL, 10), close[2], ""};
+        *process = (Process){pid, (pid_t)strtol(close + 4, NULL, 10), close[2], "",
+                             cpu_seconds(close + 1)};
         snprintf(process->name, sizeof process->name, "%.*s", (int)(close - open - 1), open + 1);
     }
     text_free(&stat);
@@ -68,6 +82,32 @@ Processes process_descendants(void)
         }
     }
     return (Processes){all, found};
+}
+
+double process_most_cpu_seconds(pid_t pid)
+{
+    Process process;
+    List threads = {0}, children = {0};
+    double most = process_read(pid, &process) ? process.cpu_seconds : 0;
+    char *folder = format("/proc/%ld/task", (long)pid);
+    list_folder(folder, &threads);
+    for (size_t i = 0; i < threads.count; i++) {
+        Text ids = {0};
+        char *path = path_join(threads.items[i], "children");
+        read_file(path, MAX_PROC_FILE, &ids);
+        list_split(&children, text_string(&ids), " ");
+        text_free(&ids);
+        free(path);
+    }
+    for (size_t i = 0; i < children.count; i++) {
+        long long child;
+        if (parse_whole(children.items[i], 1, INT_MAX, &child))
+            most = fmax(most, process_most_cpu_seconds((pid_t)child));
+    }
+    list_free(&children);
+    list_free(&threads);
+    free(folder);
+    return most;
 }
 
 int process_rank(pid_t pid)

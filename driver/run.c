@@ -4,6 +4,7 @@
 #include "console.h"
 #include "machine.h"
 #include "path.h"
+#include "process.h"
 #include "sharing.h"
 
 #include <errno.h>
@@ -16,6 +17,9 @@ enum { LOOK_AHEAD = 256 };
 enum { SEVERE_TO_GIVE_UP = 5, SEVERE_LIMIT = 60 };
 /* An entry that needs this share of its limit gets cores of its own. */
 static const double risky_share = 0.25;
+/* So does one with a process that has computed for longer than any launch: its ranks would wait for
+ * each other behind those of other jobs, and lose more than the overlap gains. */
+static const double computing_seconds = 0.5;
 /* Nothing signals that another driver has released a lock. */
 static const double lock_retry_seconds = 0.2;
 
@@ -276,6 +280,12 @@ static void job_ended(Run *run, Job *job)
     }
 }
 
+static bool is_computing(const Job *job)
+{
+    return now() > job->started + computing_seconds &&
+           process_most_cpu_seconds(job->keeper) > computing_seconds;
+}
+
 static void watch_running(Run *run)
 {
     for (int i = 0; i < run->plan.jobs; i++) {
@@ -284,8 +294,10 @@ static void watch_running(Run *run)
         active_adjust_deadline(run->setup, active);
         if (interruption())
             job_cancel(active->job);
-        if (!run->setup->options.jobs && now() > active->job->started + risky_share * limit)
-            plan_mark_short_of_time(&run->plan, active->task);
+        if (!run->setup->options.jobs && run->plan.max_ranks > run->plan.cores &&
+            !active->task->wants_cores &&
+            (now() > active->job->started + risky_share * limit || is_computing(active->job)))
+            plan_give_own_cores(&run->plan, active->task);
     }
 }
 
@@ -341,9 +353,8 @@ static size_t make_tasks(Run *run, const Record *earlier, const bool *finished, 
         Task *task = &tasks[count++];
         *task = (Task){.entry = entry, .alone = entry->alone || entry->rule == RULE_BENCH};
         task->expected = get_real(last, "seconds");
-        task->short_of_time =
-            !setup->options.jobs &&
-            task->expected > risky_share * entry_time_limit(&setup->options, entry);
+        task->wants_cores = !setup->options.jobs &&
+                            task->expected > risky_share * entry_time_limit(&setup->options, entry);
         if (json_object_get(last, "folder_written"))
             run->sharing.folders[entry->folder->number].written = true;
         json_decref(last);

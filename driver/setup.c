@@ -128,6 +128,7 @@ void setup_free(Setup *setup)
         free(strings[i]);
     free(setup->selected);
     list_free(&setup->launcher);
+    list_free(&setup->topology_env);
     library_free(&setup->library);
     catalogue_free(&setup->catalogue);
     suite_free(&setup->suite);

@@ -27,6 +27,7 @@ typedef struct {
     char *library_text; /* from the probe, or null */
     int edition;        /* likewise, or 0 */
     char *yield_aid;    /* the library to preload, or null */
+    List topology_env;  /* part of the quick-launch aid */
 } Setup;
 
 void home_find(Home *home, const char *argv0);

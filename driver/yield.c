@@ -1,17 +1,20 @@
 /* The yield aid, preloaded when ranks outnumber cores. A rank that waits spins, and would keep the
  * rank that it waits for off the core until its time slice ends, milliseconds later.
  *
- * It uses no signal and no thread, which a test could notice. docs/speed.md has the figures. */
+ * It gives a rank no signal and no thread, which a test could notice. See docs/speed.md. */
 #include "config.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 /* A poll that finds work may still be part of a wait, such as a loop on a lock in a window. */
@@ -161,4 +164,41 @@ __attribute__((constructor)) static void ask_for_short_slices(void)
     }
     errno = saved;
 #endif
+}
+
+/* The kernel notices the end of a slice only at its own tick, milliseconds apart, or when something
+ * wakes on that core. So the process that starts Hydra's ranks wakes often on each of their cores.
+ */
+enum { TICK_NANOSECONDS = 500000, TICKER_STACK_BYTES = 256 * 1024 };
+
+static void *tick(void *unused)
+{
+    const struct timespec interval = {0, TICK_NANOSECONDS};
+    for (;;)
+        nanosleep(&interval, NULL);
+    return unused;
+}
+
+__attribute__((constructor)) static void start_ticking(void)
+{
+    cpu_set_t allowed, one;
+    sigset_t all, earlier;
+    pthread_attr_t attributes;
+    if (!getenv("MPITEST_TICK") || !strstr(program_invocation_short_name, "hydra_pmi_proxy") ||
+        sched_getaffinity(0, sizeof allowed, &allowed) != 0 || pthread_attr_init(&attributes) != 0)
+        return;
+    /* Signals are for the launcher's own thread. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &earlier);
+    pthread_attr_setstacksize(&attributes, TICKER_STACK_BYTES);
+    for (int core = 0; core < CPU_SETSIZE; core++) {
+        pthread_t thread;
+        CPU_ZERO(&one);
+        CPU_SET(core, &one);
+        if (CPU_ISSET(core, &allowed) &&
+            pthread_attr_setaffinity_np(&attributes, sizeof one, &one) == 0)
+            pthread_create(&thread, &attributes, tick, NULL);
+    }
+    pthread_sigmask(SIG_SETMASK, &earlier, NULL);
+    pthread_attr_destroy(&attributes);
 }

@@ -139,7 +139,7 @@ TEST(plan_fits_within_every_limit)
     static const struct {
         const char *running, *next;
         int max_jobs;
-        bool short_of_time;
+        bool wants_cores;
         const char *wanted;
     } rows[] = {
         {"a 2", "b 4", 2, false, "1"},
@@ -157,13 +157,13 @@ TEST(plan_fits_within_every_limit)
         Entry first = entry_from(rows[i].running), second = entry_from(rows[i].next);
         Task running = {&first, .alone = first.alone}, next = {&second, .alone = second.alone};
         plan_start(&plan, &running);
-        if (rows[i].short_of_time)
-            plan_mark_short_of_time(&plan, &running);
+        if (rows[i].wants_cores)
+            plan_give_own_cores(&plan, &running);
         expect(rows[i].next, format("%d", plan_fits(&plan, &next)), rows[i].wanted);
         plan_finish(&plan, &running);
         /* On an idle machine anything fits. */
         assert_true(plan_fits(&plan, &next));
-        assert_false(plan.ranks || plan.alone_jobs || plan.jobs_short_of_time ||
+        assert_false(plan.ranks || plan.alone_jobs || plan.jobs_wanting_cores ||
                      plan.memory_gb > 0);
         entry_free(&first);
         entry_free(&second);
