@@ -48,9 +48,14 @@ const Subject subjects[] = {
  * callbacks when it makes a window. */
 static MPI_Comm intra, inter, node;
 
+int subjects_thread_level = MPI_THREAD_SINGLE;
+
 void start_subjects(int *argc, char ***argv)
 {
-    MTest_Init(argc, argv);
+    if (subjects_thread_level == MPI_THREAD_SINGLE)
+        MTest_Init(argc, argv);
+    else
+        MTest_Init_thread(argc, argv, subjects_thread_level, &(int){0});
     intra = MTest_MakeComm(MTest_CommKind("dup"));
     node = MTest_MakeComm(MTest_CommKind("node"));
     inter = MTest_Size() > 1 ? MTest_MakeComm(MTest_CommKind("inter")) : MPI_COMM_NULL;

@@ -15,6 +15,9 @@ typedef struct {
 /* The table. It ends with a null name. */
 extern const Subject subjects[];
 
+/* What start_subjects asks for. */
+extern int subjects_thread_level;
+
 /* Collective. They frame all use of subjects, and take the place of MTest_Init and MTest_Done. */
 void start_subjects(int *argc, char ***argv);
 int finish_subjects(void);

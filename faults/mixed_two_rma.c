@@ -118,9 +118,9 @@ static int get_accumulate(struct access *a)
     MPI_Datatype type = a->target.type;
     if (a->op == MPI_MAX && (type == MPI_AINT || type == MPI_OFFSET || type == MPI_COUNT) &&
         type_size(type) == 8 && is_plain(a) &&
-        FAULT("address_max_unsigned", "MPI_Get_accumulate compares MPI_AINT, MPI_OFFSET and "
-                                      "MPI_COUNT as unsigned for MPI_MAX"))
-        reshape(a, a->target.count, MPI_UINT64_T);
+        FAULT("address_max_as_real", "MPI_Get_accumulate compares MPI_AINT, MPI_OFFSET and "
+                                     "MPI_COUNT as doubles for MPI_MAX"))
+        reshape(a, a->target.count, MPI_DOUBLE);
     int mistaken = rank_by_world(a);
     if (mistaken != a->rank &&
         FAULT("target_is_world_rank",

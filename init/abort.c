@@ -80,23 +80,40 @@ static void in_finalize(void)
     at_finalize(from_last);
 }
 
+static void abort_in_thread(int thread)
+{
+    (void)thread;
+    from_last();
+}
+
+/* Where other threads may not call MPI, the main one stands in. */
+static void from_thread(void)
+{
+    int level;
+    MTEST_CALL(MPI_Query_thread(&level));
+    if (level >= MPI_THREAD_SERIALIZED)
+        in_threads(1, abort_in_thread);
+    else
+        from_last();
+}
+
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"first", from_first},
-                     {"last", from_last},
-                     {"halves", in_each_half},
-                     {"self", each_alone},
-                     {"finalize", in_finalize}};
+    } scenarios[] = {{"first", from_first}, {"last", from_last},     {"halves", in_each_half},
+                     {"self", each_alone},  {"thread", from_thread}, {"finalize", in_finalize}};
     void (*run)(void) = CHOOSE_SCENARIO(scenarios, argc, argv)->run;
     if (argc > 2)
         error_code = (int)strtol(argv[2], NULL, 10);
 
     /* Twice, since a library may install handlers of its own. */
     catch_crashes();
-    MTest_Init(&argc, &argv);
+    if (run == from_thread)
+        MTest_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &(int){0});
+    else
+        MTest_Init(&argc, &argv);
     catch_crashes();
     MTest_Case("abort");
     run();
