@@ -192,6 +192,44 @@ aided_library() {
     traced libm.so.6,yield.so libdl.so.2,yield.so
 }
 
+@test "an entry that computes gets no new company, and one that sleeps does" {
+    need_linux
+    [[ -e /proc/$$/task/$$/children ]] || skip "this kernel does not list children"
+    mock_library '[launch]' 'crowded-env = CROWDED=1' 'ranks-per-core = 2'
+    cast
+    # It spins until it has used a second, and then gives a faulty driver time to start the third.
+    program busy 'until [ "$(cut -d " " -f 14 /proc/$$/stat)" -gt 100 ]; do' \
+        'i=0; while [ $i -lt 50000 ]; do i=$((i + 1)); done; done' \
+        ': >"$NOTES/b"; sleep 0.5; echo busy >>"$NOTES/trace"' "$PASS"
+    passing third
+    list 'busy 1 ranks:1' "${MEET[0]}" 'third 1 ranks:1'
+    exits 0 "$RUNTESTS" -mpiexec="$MOCK" "$LIBRARIES" --cores 1
+    traced busy third
+
+    rm "$NOTES"/[ab] summary.jsonl
+    program nap 'sleep 1' "$PASS"
+    list "${MEET[0]}" 'nap 1 ranks:1' "${MEET[1]}"
+    exits 0 "$RUNTESTS" -mpiexec="$MOCK" "$LIBRARIES" --cores 1 --no-rerun
+}
+
+@test "jobs share one reading of the topology, unless the user steers hwloc" {
+    need_linux
+    unset "${!HWLOC_@}"
+    mock_library '[launch]' 'share-topology = yes'
+    program "$NOTES/bin/hwloc-ls" 'for last; do :; done' \
+        'echo "<topology version=\"${FORMAT:-2.0}\"></topology>" >"$last"'
+    program t 'cat "${HWLOC_XMLFILE:-/dev/null}" >>"$NOTES/seen"' "$PASS"
+    list t t
+    PATH=$NOTES/bin:$PATH
+    drive 0 "$LIBRARIES" --pristine
+    HWLOC_COMPONENTS=-x86 drive 0 "$LIBRARIES"
+    FORMAT=3.0 drive 0 "$LIBRARIES"
+    is "$(<"$NOTES/seen")" ''
+    drive 0 "$LIBRARIES"
+    is "$(grep -c topology "$NOTES/seen")" 2
+    lacks "$(field .command)" HWLOC
+}
+
 @test "an interruption ends all parallel jobs" {
     program t ': >"$NOTES/$1"' "$HANG"
     list 't 1 ranks:1 arg='{a,b,c}
