@@ -52,6 +52,8 @@ static void run_stage(Stage stage)
             run_current_in_threads();
         else
             run.current->check(stage);
+        /* None of these calls starts or ends MPI. */
+        check_states(stage != BEFORE_INIT, stage == AFTER_FINALIZE);
     }
 }
 

@@ -92,19 +92,22 @@ static void check_again(Window *w)
     MTEST_FREE_BUFFER(memory, rule);
 }
 
-/* Regions that touch do not overlap. They are attached in falling order of address. */
+/* Regions that touch do not overlap. They are attached in every order. */
 static void check_adjacent(Window *w)
 {
     enum { SIZE = 24 };
     unsigned char *memory = MTest_Buffer(3 * SIZE, 0);
     Region regions[3];
-    for (int i = 2; i >= 0; i--)
-        attach(w, &regions[i], memory + i * SIZE, SIZE);
-    check_regions(w, regions, 3);
-    detach(w, &regions[1]);
-    check_regions(w, regions, 3);
-    detach(w, &regions[0]);
-    detach(w, &regions[2]);
+    for (int order = 0; order < 6; order++) {
+        int first = order % 3, step = 1 + order / 3;
+        for (int i = first, turn = 0; turn < 3; turn++, i = (i + step) % 3)
+            attach(w, &regions[i], memory + i * SIZE, SIZE);
+        check_regions(w, regions, 3);
+        detach(w, &regions[(first + 1) % 3]);
+        check_regions(w, regions, 3);
+        detach(w, &regions[first]);
+        detach(w, &regions[(first + 2) % 3]);
+    }
     MTEST_FREE_BUFFER(memory, rule);
 }
 

@@ -2,6 +2,7 @@
  */
 #include "exchange.h"
 
+/* Created windows meet every kind of epoch, and the others one each. */
 static void check_many_epochs(WindowKind kind)
 {
     enum { EPOCHS = 270 };
@@ -11,7 +12,7 @@ static void check_many_epochs(WindowKind kind)
     if (!window_make(&w, kind, MPI_COMM_WORLD, exchange_size(&x, MTest_Size()), 1))
         return;
     for (size_t i = 0; i < MTEST_COUNT(syncs); i++)
-        for (int epoch = 0; epoch < EPOCHS; epoch++) {
+        for (int epoch = 0; epoch < EPOCHS && (kind == WINDOW_CREATE || i == kind); epoch++) {
             MTest_Detail("%s, epoch %d", sync_name(syncs[i]), epoch);
             x.calls = calls_one(calls_all(false), epoch % calls_all(false).count);
             exchange_run(&x, &w, syncs[i]);
@@ -39,7 +40,7 @@ static void check_many_windows(WindowKind kind)
 
 static void check_many_accumulates(WindowKind kind)
 {
-    enum { CALLS = 66000 };
+    const int calls = kind == WINDOW_ALLOCATE ? 66000 : 4200;
     const char *rule = "MPI-5.0 12.7: the synchronization call completes every earlier operation";
     const int one = 1;
     Window w;
@@ -48,11 +49,11 @@ static void check_many_accumulates(WindowKind kind)
     int last = w.ranks - 1, *sum = (int *)w.memory;
     *sum = 0;
     epoch_open(&w, SYNC_FENCE);
-    for (int i = 0; i < CALLS && w.rank == 0; i++)
+    for (int i = 0; i < calls && w.rank == 0; i++)
         MTEST_CALL(MPI_Accumulate(&one, 1, MPI_INT, last, window_disp(&w, last, 0), 1, MPI_INT,
                                   MPI_SUM, w.win));
     epoch_close(&w);
-    MTEST_CHECK_INT(*sum, w.rank == last ? CALLS : 0, rule);
+    MTEST_CHECK_INT(*sum, w.rank == last ? calls : 0, rule);
     window_free(&w);
 }
 

@@ -125,6 +125,48 @@ static void check_communicator_freed(WindowKind kind)
     MTEST_CALL(MPI_Comm_free(&successor));
 }
 
+/* Calls that neither move data nor synchronize. */
+static void call_aside(const Window *w)
+{
+    char name[MPI_MAX_OBJECT_NAME];
+    MPI_Group group;
+    MPI_Info info;
+    MPI_Aint *size;
+    int length, found;
+    MTEST_CALL(MPI_Win_get_group(w->win, &group));
+    MTEST_CALL(MPI_Group_free(&group));
+    MTEST_CALL(MPI_Win_get_info(w->win, &info));
+    MTEST_CALL(MPI_Info_free(&info));
+    MTEST_CALL(MPI_Win_set_name(w->win, "busy"));
+    MTEST_CALL(MPI_Win_get_name(w->win, name, &length));
+    MTEST_CALL(MPI_Win_get_attr(w->win, MPI_WIN_SIZE, &size, &found));
+    MTEST_CALL(MPI_Win_set_errhandler(w->win, MPI_ERRORS_ARE_FATAL));
+}
+
+static void check_calls_aside(WindowKind kind)
+{
+    const SyncKind syncs[] = {SYNC_FENCE, SYNC_POST_WAIT, SYNC_LOCK_SHARED, SYNC_FLUSH};
+    Exchange x = {.calls = calls_all(false), .count = 2, .pattern = pattern_ring};
+    Window w, other;
+    x.rule = "MPI-5.0 12.5: only its synchronization calls end an epoch";
+    if (!window_make(&w, kind, MPI_COMM_WORLD, exchange_size(&x, MTest_Size()), 1))
+        return;
+    for (size_t i = 0; i < MTEST_COUNT(syncs); i++) {
+        MTest_Detail("%s", sync_name(syncs[i]));
+        exchange_prepare(&x, &w);
+        epoch_open(&w, syncs[i]);
+        call_aside(&w);
+        exchange_issue(&x);
+        call_aside(&w);
+        if (window_make(&other, kind, MPI_COMM_WORLD, sizeof(int), 1))
+            window_free(&other);
+        epoch_close(&w);
+        exchange_check_origin(&x);
+        exchange_finish(&x);
+    }
+    window_free(&w);
+}
+
 /* Two windows over the same memory, with bases 64 bytes apart, used one after the other. */
 static void check_overlapping(void)
 {
@@ -159,7 +201,8 @@ int main(int argc, char **argv)
                                   {"side by side", check_side_by_side},
                                   {"one after another", check_one_after_another},
                                   {"apart from messages", check_messages_apart},
-                                  {"communicator freed first", check_communicator_freed}};
+                                  {"communicator freed first", check_communicator_freed},
+                                  {"other calls within an epoch", check_calls_aside}};
     MTest_Init(&argc, &argv);
     window_run_checks(checks, MTEST_COUNT(checks));
     if (MTest_Case("overlapping windows"))

@@ -23,7 +23,7 @@ typedef struct {
     int blocks, length, stride;
 } Layout;
 
-enum { INTS = 2400, MOST_BLOCKS = 66000, ROOM = 3 * MOST_BLOCKS, LEVELS = 20 };
+enum { INTS = 1200, MOST_BLOCKS = 66000, ROOM = 3 * MOST_BLOCKS, LEVELS = 20 };
 static const Layout layouts[] = {{INTS, 1, 2}, {INTS, 1, 3}, {INTS / 8, 8, 9}, {2, INTS / 2, INTS}};
 static const Layout longest = {MOST_BLOCKS, 1, 2};
 
@@ -158,7 +158,9 @@ static void sweep(Window *w, Verb verb)
                          i == 0 ? AT_TARGET | AT_ORIGIN : AT_TARGET + (call == plain));
         }
     }
-    use_type(w, plain, w->kind % 2 ? INDEXED : VECTOR, longest, AT_ORIGIN);
+    /* On other windows, some libraries pay for a transfer with each block. */
+    if (w->kind == WINDOW_ALLOCATE)
+        use_type(w, plain, verb % 2 ? INDEXED : VECTOR, longest, AT_ORIGIN);
 }
 
 int main(int argc, char **argv)

@@ -48,11 +48,13 @@ static bool has_ended(const Window *w)
     return MTEST_CHECK(flag != unset, "MPI-5.0 12.5.2: MPI_Win_test sets its flag") && flag;
 }
 
-static void end_exposure(Exchange *x, bool by_testing)
+typedef enum { BY_WAITING, BY_TESTING, BY_BOTH, ENDINGS } Ending;
+
+static void end_exposure(Exchange *x, Ending ending)
 {
-    if (!by_testing)
+    if (ending == BY_WAITING || (ending == BY_BOTH && !has_ended(x->window)))
         MTEST_CALL(MPI_Win_wait(x->window->win));
-    while (by_testing && !has_ended(x->window))
+    while (ending == BY_TESTING && !has_ended(x->window))
         continue;
     exchange_finish(x);
 }
@@ -66,7 +68,7 @@ static void run_epoch(Exchange *x, Window *w, int nocheck)
     if (nocheck)
         MTEST_CALL(MPI_Barrier(w->comm));
     access_targets(x, nocheck);
-    end_exposure(x, x->round % 3 == 0);
+    end_exposure(x, (Ending)(x->round % ENDINGS));
 }
 
 static bool make(Window *w, Exchange *x, WindowKind kind, MPI_Comm comm)
@@ -158,7 +160,7 @@ static void check_late_post(WindowKind kind)
             exchange_prepare(&x, &w);
         post(&x, assertion);
         access_targets(&x, 0);
-        end_exposure(&x, false);
+        end_exposure(&x, BY_WAITING);
     }
     window_free(&w);
 }
@@ -170,14 +172,15 @@ static void check_late_complete(WindowKind kind)
     if (!make(&w, &x, kind, MPI_COMM_WORLD))
         return;
     x.rule = "MPI-5.0 12.5.2: an exposure epoch ends only when every origin has completed";
-    for (int i = 0; i < 2 * w.ranks; i++) {
-        MTest_Detail("rank %d is late, the others %s", i / 2, i % 2 ? "test" : "wait");
+    for (int i = 0; i < ENDINGS * w.ranks; i++) {
+        const char *const endings[ENDINGS] = {"wait", "test", "test once, then wait"};
+        MTest_Detail("rank %d is late, the others %s", i / ENDINGS, endings[i % ENDINGS]);
         exchange_prepare(&x, &w);
         post(&x, 0);
-        if (w.rank == i / 2)
+        if (w.rank == i / ENDINGS)
             linger();
         access_targets(&x, 0);
-        end_exposure(&x, i % 2);
+        end_exposure(&x, (Ending)(i % ENDINGS));
     }
     window_free(&w);
 }
@@ -213,7 +216,7 @@ static void check_test(WindowKind kind)
         if (ended)
             exchange_finish(&x);
         else
-            end_exposure(&x, round % 2);
+            end_exposure(&x, (Ending)(round % ENDINGS));
     }
     window_free(&w);
 }
@@ -260,13 +263,13 @@ static void check_early_post(void)
         MTEST_CHECK_POISON(w.memory, w.size, first.rule);
         exchange_prepare(&first, &w);
         post(&first, 0);
-        end_exposure(&first, false);
+        end_exposure(&first, BY_WAITING);
         await(&w, 0);
     } else if (w.rank == last) {
         exchange_prepare(&second, &w);
         post(&second, 0);
         notify(&w, 0);
-        end_exposure(&second, false);
+        end_exposure(&second, BY_WAITING);
     }
     window_free(&w);
 }
