@@ -12,4 +12,12 @@ speed: all
 	@BUILD_TREE='$(abs_top_builddir)' SOURCE_TREE='$(abs_top_srcdir)' MPICC='$(MPICC)' \
 		MPIEXEC='$(MPIEXEC)' $(srcdir)/check/speed/measure $(FIGURES)
 
-.PHONY: mutants speed
+# BENCH_OPTS takes options and patterns of `runtests bench`; see docs/benchmarks.md.
+bench:
+	@$(MAKE) $(AM_MAKEFLAGS) -s -C driver
+	@$(MAKE) $(AM_MAKEFLAGS) -s -C perf
+	@driver/runtests bench -mpiexec='$(MPIEXEC)' $(BENCH_OPTS)
+
+DISTCLEANFILES += bench.json bench.csv bench.html baseline.json baseline.csv baseline.html
+
+.PHONY: bench mutants speed

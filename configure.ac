@@ -26,6 +26,7 @@ AC_SUBST([WARNING_CFLAGS])
 
 MPITEST_FIND_MPI
 MPITEST_MPI_FEATURES
+MPITEST_HDF5
 MPITEST_DRIVER_NEEDS
 MPITEST_COMPAT_MACROS
 
@@ -56,6 +57,7 @@ mpitest $PACKAGE_VERSION
   standard   MPI $mpitest_standard
   compiler   $MPICC
   launcher   ${MPIEXEC:-none found; give one when you run: make testing MPIEXEC=...}
+  HDF5       $mpitest_hdf5
   lacks     ${mpitest_lacks:- nothing that the tests call}
 
 Next: make -j testing

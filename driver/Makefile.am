@@ -13,6 +13,10 @@ libdriver_a_SOURCES = \
 	report_junit.c report_tap.c report_xml.c run.c run.h select.c select.h setup.c setup.h \
 	sharing.c sharing.h testlist.c testlist.h textfile.c textfile.h tree.c tree.h \
 	verdict.c verdict.h
+libdriver_a_SOURCES += \
+	bench.c bench.h bench_files.c bench_html.c bench_plot.c bench_report.h bench_side.c \
+	bench_side.h bench_table.c compare.c compare.h figures.c figures.h gate.c gate.h \
+	rank_tests.c rank_tests.h
 
 bin_PROGRAMS = runtests
 runtests_SOURCES = main.c

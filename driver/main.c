@@ -1,6 +1,8 @@
 /* runtests: chooses what to do, wires the modules together and sets the exit status. */
 #include "batch.h"
+#include "bench.h"
 #include "build.h"
+#include "compare.h"
 #include "console.h"
 #include "escape.h"
 #include "header.h"
@@ -193,24 +195,31 @@ int main(int argc, char **argv)
 {
     Setup setup = {0};
     Options *options = &setup.options;
-    bool reporting = argc > 1 && same(argv[1], "report");
+    const char *word = argc > 1 ? argv[1] : "";
+    bool reporting = same(word, "report"), measuring = same(word, "bench");
+    bool comparing = same(word, "compare"), has_command = reporting || measuring || comparing;
     int status = EXIT_GREEN;
     fill_standard_streams();
     if (same(path_leaf(argv[0]), "checktests"))
         return checktests_main(argc, argv);
 
-    if (!options_parse(options, argc - reporting, argv + reporting)) {
+    if (!options_parse(options, argc - has_command, argv + has_command)) {
         status = EXIT_SETUP;
     } else if (options->help) {
         options_print_help(stdout);
     } else if (options->version) {
         puts("runtests (" PACKAGE_NAME ") " PACKAGE_VERSION);
+    } else if (comparing) {
+        status = compare_main(options);
+    } else if (options->bench_option && !measuring) {
+        complain("--%s is an option of runtests bench", options->bench_option);
+        status = EXIT_SETUP;
     } else if (reporting) {
         status = report(options);
     } else {
         jobs_init();
         home_find(&setup.home, argv[0]);
-        status = act(&setup, argc, argv);
+        status = measuring ? bench_main(&setup, argc, argv) : act(&setup, argc, argv);
         jobs_close();
     }
     setup_free(&setup);

@@ -43,6 +43,7 @@ static const Option table[] = {
     {"testdirs", NULL, STRING, AT(start_folders), "A,B", "folders to start from"},
     {"srcdir", NULL, STRING, AT(srcdir), "DIR", "where else to look for lists"},
     {"case", "MPITEST_CASE", STRING, AT(only_case), "GLOB", "run only these cases of a program"},
+    {"filter", NULL, STRING, AT(only_case), "GLOB", NULL},
     {"only", NULL, STRING, AT(only_id), "ID", "of the selection, only this entry"},
     {"tier", "MPITEST_TIER", STRING, AT(tier), "NAME",
      "default, large (past 2^31 elements) or all"},
@@ -112,6 +113,19 @@ static const Option table[] = {
     {"showprogress", "RUNTESTS_SHOWPROGRESS", FLAG, AT(show_dots), NULL, "one dot per launch"},
     {"debug", NULL, FLAG, AT(unused), NULL, NULL},
 
+    GROUP("Benchmarks, for runtests bench; the last two for runtests compare too"),
+    {"launches", NULL, POSITIVE, AT(bench.launches), "N", "of each program (default: 10)"},
+    {"time", NULL, REAL, AT(bench.seconds), "S", "for one figure in one launch (default: 0.005)"},
+    {"sizes", NULL, STRING, AT(bench.sizes), "LIST", "such as 8,1K,4M, or 1-64K to double from 1"},
+    {"dir", NULL, STRING, AT(bench.scratch), "DIR", "where I/O benchmarks make their files"},
+    {"output", NULL, STRING, AT(bench.output), "DIR", "for bench.json, .csv and .html"},
+    {"from", NULL, STRING, AT(bench.from), "FILE", "only make the reports of this bench.json"},
+    {"baseline", NULL, STRING, AT(bench.baseline), "DIR", "alternate with that build, and compare"},
+    {"baseline-mpiexec", NULL, STRING, AT(bench.baseline_launcher), "CMD", "its --mpiexec"},
+    {"baseline-wrapper", NULL, COMMAND, AT(bench.baseline_wrapper), "CMD", "its --wrapper"},
+    {"threshold", NULL, REAL, AT(bench.threshold), "PERCENT", "least change that counts (10)"},
+    {"alpha", NULL, REAL, AT(bench.alpha), "P", "risk of any false regression (0.05)"},
+
     GROUP("Instead of running"),
     {"list", NULL, FLAG, AT(list), NULL, "print the ids of the selected entries"},
     {"dry-run", NULL, FLAG, AT(dry_run), NULL, "print their commands"},
@@ -124,12 +138,15 @@ static const Option table[] = {
 };
 
 static const char usage[] = "Usage: runtests [options] [PATTERN...]\n"
-                            "       runtests report [-xmlfile F] [-tapfile F] ... [RECORD]\n";
+                            "       runtests report [-xmlfile F] [-tapfile F] ... [RECORD]\n"
+                            "       runtests bench [options] [PATTERN...]\n"
+                            "       runtests compare [options] OLD.json NEW.json\n";
 
 void options_print_help(FILE *file)
 {
     fprintf(file,
             "%s\nRuns the entries of ./testlist. A pattern selects by folder, name, glob or id.\n"
+            "For a folder named report, bench or compare, write ./NAME.\n"
             "Options take one dash or two, and their value after = or a space.\n",
             usage);
     for (const Option *option = table; option < table + COUNT(table); option++) {
@@ -266,14 +283,21 @@ bool options_parse(Options *options, int argc, char **argv)
         const char *wanted = store(options, option, value);
         if (wanted)
             return complain("-%s=%s: expected %s", option->name, value, wanted);
+        if (option->field >= AT(bench) && option->field < AT(bench) + sizeof(BenchOptions))
+            options->bench_option = option->name;
     }
     return true;
 }
 
 void options_free(Options *options)
 {
-    List *lists[] = {&options->patterns,      &options->gpus,    &options->overlays,
-                     &options->launcher_args, &options->wrapper, &options->harmless};
+    List *lists[] = {&options->patterns,
+                     &options->gpus,
+                     &options->overlays,
+                     &options->launcher_args,
+                     &options->wrapper,
+                     &options->harmless,
+                     &options->bench.baseline_wrapper};
     for (size_t i = 0; i < COUNT(lists); i++)
         list_free(lists[i]);
 }

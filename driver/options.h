@@ -6,6 +6,14 @@
 
 typedef enum { REPORT_XML, REPORT_TAP, REPORT_JUNIT, REPORT_HTML, REPORT_COUNT } ReportKind;
 
+/* For `runtests bench` and `runtests compare`. */
+typedef struct {
+    const char *output, *sizes, *scratch, *from, *baseline, *baseline_launcher;
+    List baseline_wrapper;
+    long long launches;
+    double seconds, threshold, alpha;
+} BenchOptions;
+
 /* Numbers are 0 and strings null unless they were given, where no default is noted. */
 typedef struct {
     List patterns;
@@ -40,6 +48,9 @@ typedef struct {
     /* Reports */
     const char *record, *reports[REPORT_COUNT];
     bool no_xml_close, verbose, show_dots;
+
+    BenchOptions bench;
+    const char *bench_option; /* the name of one of those that was given */
 
     /* Instead of running */
     const char *batch_folder;

@@ -1,6 +1,6 @@
 /* MPI_Wtime counts wall-clock seconds from a fixed origin, in steps of at least MPI_Wtick. */
+#include "bench/system_clock.h"
 #include "support.h"
-#include "system_clock.h"
 
 #include <float.h>
 

@@ -1,70 +1,93 @@
-/* The cost of a window's life: create, fence, put, fence, free. The put makes a lazy library
- * really set the window up, and the second fence completes it, as freeing demands. */
-#include "sampling.h"
+/* The cost of a window's life: create, fence, put, fence, free. The put, of one byte to the rank
+ * itself as in IMB's Window, makes a lazy library really set the window up. The second fence
+ * completes it, as freeing demands. */
+#include "support.h"
 
 static const char rule[] = "MPI-5.0 12.5.1: a fence completes the puts before it";
 
-enum { WINDOW_SIZE = 4096, PUT_SIZE = 8, PUT_OFFSET = 64 };
-enum { CREATE, ACCESS, FREE, WHOLE };
+enum { MOST_LIVES = 100 };
 
-static void sample(int round, double seconds[MAX_PHASES], void *context)
+typedef struct {
+    Window window;
+    bool with_memory; /* MPI_Alloc_mem and MPI_Free_mem are part of the life */
+    int lives;
+    /* The memory goes with the window, so each life keeps its byte for the check. */
+    unsigned char sent[MOST_LIVES], arrived[MOST_LIVES];
+} Lives;
+
+static void prepare(const MTestSample *sample)
 {
-    int rank = MTest_Rank(), size = MTest_Size();
-    unsigned char *memory = context, data[PUT_SIZE];
-    MPI_Win win;
-    MTest_Poison(memory, WINDOW_SIZE);
-    MTest_Fill(data, PUT_SIZE, rank, round);
-
-    double start = perf_now();
-    MTEST_CALL(MPI_Win_create(memory, WINDOW_SIZE, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win));
-    double created = perf_now();
-    MTEST_CALL(MPI_Win_fence(0, win));
-    MTEST_CALL(
-        MPI_Put(data, PUT_SIZE, MPI_BYTE, (rank + 1) % size, PUT_OFFSET, PUT_SIZE, MPI_BYTE, win));
-    MTEST_CALL(MPI_Win_fence(0, win));
-    double accessed = perf_now();
-    MTEST_CALL(MPI_Win_free(&win));
-    double freed = perf_now();
-
-    seconds[CREATE] = created - start;
-    seconds[ACCESS] = accessed - created;
-    seconds[FREE] = freed - accessed;
-    seconds[WHOLE] = freed - start;
-
-    MTest_Detail("sample %d", round);
-    MTEST_CHECK_POISON(memory, PUT_OFFSET, rule);
-    MTEST_CHECK_FILLED(memory + PUT_OFFSET, PUT_SIZE, (rank + size - 1) % size, round, rule);
-    MTEST_CHECK_POISON(memory + PUT_OFFSET + PUT_SIZE, WINDOW_SIZE - PUT_OFFSET - PUT_SIZE, rule);
+    Lives *lives = sample->context;
+    MTest_Fill(lives->sent, MOST_LIVES, MTest_Rank(), lives->lives++);
+    MTest_Poison(lives->arrived, MOST_LIVES);
 }
 
-/* Some builds of a library have no transport for a window of one process, and say so. */
-static bool lone_window_refused(void *memory)
+static void live(const MTestSample *sample)
 {
-    MPI_Win win;
-    if (MTest_Size() > 1)
-        return false;
-    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-    int code = MPI_Win_create(memory, WINDOW_SIZE, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win);
-    if (code == MPI_SUCCESS)
-        MTEST_CALL(MPI_Win_free(&win));
-    return code != MPI_SUCCESS;
+    Lives *lives = sample->context;
+    Window *window = &lives->window;
+    MTestPhases *phases = sample->phases;
+    int rank = MTest_Rank();
+    for (int i = 0; i < sample->count; i++) {
+        MTest_PhaseStart(phases, "create");
+        if (lives->with_memory)
+            window_get_memory(window);
+        window_create(window);
+        MTest_PhaseStop(phases, "create");
+
+        if (window->size > 0)
+            *window->memory = MTEST_POISON;
+        MTest_PhaseStart(phases, "fence");
+        MTEST_CALL(MPI_Win_fence(0, window->win));
+        MTest_PhaseStop(phases, "fence");
+
+        MTest_PhaseStart(phases, "put and fence");
+        if (window->size > 0)
+            MTEST_CALL(MPI_Put(&lives->sent[i], 1, MPI_BYTE, rank, window_start(window), 1,
+                               MPI_BYTE, window->win));
+        MTEST_CALL(MPI_Win_fence(0, window->win));
+        MTest_PhaseStop(phases, "put and fence");
+        if (window->size > 0)
+            lives->arrived[i] = *window->memory;
+
+        MTest_PhaseStart(phases, "free");
+        window_free(window);
+        if (lives->with_memory)
+            window_free_memory(window);
+        MTest_PhaseStop(phases, "free");
+    }
+}
+
+static void verify(const MTestSample *sample)
+{
+    const Lives *lives = sample->context;
+    if (lives->window.size > 0)
+        MTEST_CHECK_BYTES(lives->arrived, lives->sent, sample->done, rule);
+    MTEST_CHECK(lives->window.win == MPI_WIN_NULL, "MPI-5.0 12.2.5: freeing nulls the handle");
+}
+
+static void measure(WindowKind kind, bool with_memory)
+{
+    for (int i = 0, size; MTest_BenchSize(i, "64,32K,1M", &size); i++) {
+        Lives lives = {.window = {.kind = kind, .size = size}, .with_memory = with_memory};
+        if (!with_memory)
+            window_get_memory(&lives.window);
+        MTest_Measure(&(MTestBenchmark){
+            prepare, live, verify, &lives, "bytes", size, .most = MOST_LIVES,
+            .parts = {"whole", "create", "fence", "put and fence", "free"}, .whole = "whole"});
+        if (!with_memory)
+            window_free_memory(&lives.window);
+    }
 }
 
 int main(int argc, char **argv)
 {
-    MTest_Init(&argc, &argv);
-    if (MTest_Case("life of a window")) {
-        void *memory = MTest_Buffer(WINDOW_SIZE, 0);
-        const Benchmark life = {
-            {"MPI_Win_create", "fence, put, fence", "MPI_Win_free", "whole life"},
-            1,
-            sample,
-            memory};
-        if (lone_window_refused(memory))
-            MTest_Skip("the library refuses MPI_Win_create on one process");
-        else
-            perf_measure(&life);
-        MTEST_FREE_BUFFER(memory, rule);
-    }
+    MTest_BenchInit(&argc, &argv);
+    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
+        if (MTest_BenchCase("window, %s", window_names[kind]) && window_is_possible(kind))
+            measure(kind, false);
+    if (MTest_BenchCase("window, MPI_Alloc_mem + create") && window_is_possible(CREATED))
+        measure(CREATED, true);
+    MTest_Guideline("window, allocate: whole", "window, MPI_Alloc_mem + create: whole");
     return MTest_Done();
 }

@@ -11,3 +11,4 @@ EXTRA_DIST = optional_functions.txt
 
 include $(srcdir)/compat/sources.mk
 include $(srcdir)/model/sources.mk
+include $(srcdir)/bench/sources.mk

@@ -9,4 +9,5 @@ TESTS = unit
 endif
 unit_SOURCES = unit.c unit.h attempt.c library.c overlay.c record.c schedule.c testlist.c text.c \
 	verdict.c
+unit_SOURCES += statistics.c
 unit_LDADD = $(top_builddir)/driver/libdriver.a $(DRIVER_LIBS) -lcmocka

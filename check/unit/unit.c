@@ -122,7 +122,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest *files[] = {text_tests,    testlist_tests, overlay_tests,
                                         library_tests, schedule_tests, verdict_tests,
-                                        attempt_tests, record_tests};
+                                        attempt_tests, record_tests,   statistics_tests};
     struct CMUnitTest *tests = NULL;
     size_t count = 0;
     scratch = path_absolute("scratch-XXXXXX");

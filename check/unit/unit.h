@@ -12,7 +12,7 @@
 
 /* Each file's tests, ending in an empty one. */
 extern const struct CMUnitTest attempt_tests[], library_tests[], overlay_tests[], record_tests[],
-    schedule_tests[], testlist_tests[], text_tests[], verdict_tests[];
+    schedule_tests[], statistics_tests[], testlist_tests[], text_tests[], verdict_tests[];
 
 /* A test takes a state, which none of ours needs. */
 #define TEST(name) static void name(void **state __attribute__((unused)))

@@ -1,6 +1,6 @@
-/* The system's own clocks, for the tests of MPI_Wtime here and in perf. */
-#ifndef INIT_SYSTEM_CLOCK_H
-#define INIT_SYSTEM_CLOCK_H
+/* The system's own clocks, for the tests and benchmarks of MPI_Wtime. */
+#ifndef MTEST_SYSTEM_CLOCK_H
+#define MTEST_SYSTEM_CLOCK_H
 
 #include "mpitest.h"
 
