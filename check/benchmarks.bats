@@ -31,7 +31,7 @@ spoil() {
 @test "phases nest and accumulate, open and close are derived, and misuse aborts" {
     measured 0 --filter=phases
     measured 1 --filter=misuse
-    has "$OUT" 'the phase "outer" is stopped, but is not the innermost'
+    has "$(field '.checks[].text')" "the phase outer is stopped, but is not the innermost"
 }
 
 @test "a figure is the slowest rank's time per operation, without preparing and verifying" {
@@ -48,7 +48,7 @@ spoil() {
 }
 
 @test "the trace shows the nesting" {
-    measured 0 --filter=?right? --clock=mpi --trace
+    MPITEST_IGNORE_OUTPUT=1 measured 0 --filter=?right? --clock=mpi --trace
     has "$OUT" "rank 0: 5.000000000 start sample" "rank 0: 5.000000000   start inner" \
         "rank 1: 5.001953125   stop inner, total 0.001953125"
 }
@@ -66,7 +66,7 @@ spoil() {
     use_perf "${names[@]}"
     list "${names[@]/%/ 2}"
     drive_real 1 --no-build --wrapper "$SPOILED" \
-        --case 'delete, datatype*|window, create|MPI_Put, create*|*Ssend|*MPI_Scan|MPI-IO, independent*'
+        --case 'delete*datatype*|window, create|MPI_Put, create*|*Ssend|*MPI_Scan|MPI-IO, independent*'
     verdicts fail fail fail fail fail fail
     is "$(field '.checks | length > 0' | sort -u)" true
 }

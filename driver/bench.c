@@ -10,7 +10,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-enum { USUAL_LAUNCHES = 10, MOST_LAUNCHES = 1000, SECOND_LOOK_FACTOR = 2 };
+enum { USUAL_LAUNCHES = 10, MOST_LAUNCHES = 1000, SECOND_LOOK_FACTOR = 3 };
 /* A longer list of cases is not passed on; the whole program is launched instead. */
 enum { LONGEST_CASE_LIST = 30000 };
 static const double usual_seconds = 0.005;

@@ -86,7 +86,7 @@ static void write_grid_line(const Plot *plot, double value)
 
 static void write_axes(const Plot *plot)
 {
-    static const double fine[] = {1, 1.5, 2, 3, 5, 7, 0}, medium[] = {1, 2, 5, 0},
+    static const double fine[] = {1, 1.5, 2, 3, 4, 5, 7, 0}, medium[] = {1, 2, 5, 0},
                         coarse[] = {1, 0};
     double decades = plot->y.most - plot->y.least, last = -INFINITY;
     const double *steps = decades < 1.1 ? fine : decades < 2.6 ? medium : coarse;

@@ -150,8 +150,8 @@ char *describe_growth(const Group *group, size_t first)
                          : order < 0.7 ? "less than linear"
                          : order < 1.5 ? "linear"
                                        : "more than linear";
-    return format("%s: %s; %lld keys cost %.1f times as much as %lld", series_label(few), growth,
-                  many->size, last / start, few->size);
+    return format("%s: %s, %.1fx from %lld to %lld keys", series_label(few), growth, last / start,
+                  few->size, many->size);
 }
 
 void figure_cells(const Figure *figure, Word cells[COLUMNS])

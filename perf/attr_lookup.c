@@ -20,7 +20,7 @@ typedef struct {
     Kind kind;
     Choice choice;
     int count, oldest;
-    int keys[MOST_KEYS + 1]; /* the address of each is its value; number `count` is never set */
+    int *keys; /* the address of each is its value; number `count` is never set */
     Object objects[OBJECTS], duplicates[MOST_DUPLICATES];
     int found;
     void *value;
@@ -160,15 +160,33 @@ static void verify_duplicates(const MTestSample *sample)
     }
 }
 
+/* Made once, since a library may order attributes by key, and reuses freed keys in any order. */
+static int all_keys[KINDS][MOST_KEYS + 1];
+
+static void make_keys(void)
+{
+    for (int k = 0; k <= MOST_KEYS; k++)
+        MTEST_CALL(MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN,
+                                          &all_keys[COMMUNICATOR][k], NULL));
+    for (int k = 0; k <= MOST_KEYS; k++)
+        MTEST_CALL(MPI_Win_create_keyval(MPI_WIN_DUP_FN, MPI_WIN_NULL_DELETE_FN,
+                                         &all_keys[WINDOW][k], NULL));
+    for (int k = 0; k <= MOST_KEYS; k++)
+        MTEST_CALL(MPI_Type_create_keyval(MPI_TYPE_DUP_FN, MPI_TYPE_NULL_DELETE_FN,
+                                          &all_keys[DATATYPE][k], NULL));
+}
+
+static void free_keys(void)
+{
+    for (int k = 0; k <= MOST_KEYS; k++) {
+        MTEST_CALL(MPI_Comm_free_keyval(&all_keys[COMMUNICATOR][k]));
+        MTEST_CALL(MPI_Win_free_keyval(&all_keys[WINDOW][k]));
+        MTEST_CALL(MPI_Type_free_keyval(&all_keys[DATATYPE][k]));
+    }
+}
+
 static void fill(Store *store, int objects)
 {
-    for (int *key = store->keys; key <= store->keys + store->count; key++)
-        MTEST_CALL(
-            store->kind == COMMUNICATOR
-                ? MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, key, NULL)
-            : store->kind == WINDOW
-                ? MPI_Win_create_keyval(MPI_WIN_DUP_FN, MPI_WIN_NULL_DELETE_FN, key, NULL)
-                : MPI_Type_create_keyval(MPI_TYPE_DUP_FN, MPI_TYPE_NULL_DELETE_FN, key, NULL));
     for (Object *object = store->objects; object < store->objects + objects; object++) {
         void *base;
         if (store->kind == WINDOW)
@@ -189,17 +207,14 @@ static void empty(Store *store, int objects)
         MTEST_CALL(MPI_Comm_delete_attr(MPI_COMM_WORLD, store->keys[k]));
     for (int o = 0; o < objects && !world; o++)
         release(store, &store->objects[o]);
-    for (int *key = store->keys; key <= store->keys + store->count; key++)
-        MTEST_CALL(store->kind == COMMUNICATOR ? MPI_Comm_free_keyval(key)
-                   : store->kind == WINDOW     ? MPI_Win_free_keyval(key)
-                                               : MPI_Type_free_keyval(key));
 }
 
 static void measure(MTestBenchmark benchmark, Kind kind, Choice choice)
 {
     int objects = benchmark.operations ? benchmark.operations : 1;
     for (int i = 0; MTest_BenchSize(i, "1,16,128,1024", &benchmark.size); i++) {
-        Store store = {.kind = kind, .choice = choice, .count = benchmark.size};
+        Store store = {
+            .kind = kind, .choice = choice, .count = benchmark.size, .keys = all_keys[kind]};
         if (store.count < 1 || store.count > MOST_KEYS)
             continue;
         benchmark.context = &store;
@@ -223,6 +238,7 @@ int main(int argc, char **argv)
     static const MTestBenchmark duplicating = {NULL, duplicate_object, verify_duplicates,
                                                .most = MOST_DUPLICATES};
     MTest_BenchInit(&argc, &argv);
+    make_keys();
     for (Kind kind = 0; kind < KINDS; kind++) {
         /* Datatypes have no predefined key, and windows cannot be duplicated. */
         for (Choice key = 0; key < (kind == DATATYPE ? PREDEFINED : CHOICES); key++)
@@ -232,10 +248,11 @@ int main(int argc, char **argv)
             if (MTest_BenchCase("set, %s: %s key", kinds[kind], choices[key]))
                 measure(setting, kind, key);
         for (Choice key = FIRST; key <= LAST; key++)
-            if (MTest_BenchCase("delete, %s: %s key", kinds[kind], choices[key]))
+            if (MTest_BenchCase("delete and set, %s: %s key", kinds[kind], choices[key]))
                 measure(deleting, kind, key);
         if (kind != WINDOW && MTest_BenchCase("duplicate: %s", kinds[kind]))
             measure(duplicating, kind, FIRST);
     }
+    free_keys();
     return MTest_Done();
 }

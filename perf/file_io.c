@@ -30,7 +30,7 @@ typedef struct {
 
 void give_up(const File *file, const char *call, const char *why)
 {
-    fprintf(stderr, "rank %d: %s: %s: %s\n", MTest_Rank(), file->path, call, why);
+    MTEST_FAIL("the benchmark needs its scratch file", "%s: %s: %s", file->path, call, why);
     MPI_Abort(MPI_COMM_WORLD, 1);
     exit(1);
 }

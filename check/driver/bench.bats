@@ -78,7 +78,8 @@ member() {
     cp testlist ../old
     bench 1 --baseline ../old --launches 3
     local again=(old/a:timed work/a:timed work/a:timed old/a:timed)
-    traced work/a old/a old/a work/a work/a old/a "${again[@]}" "${again[@]}" "${again[@]}"
+    traced work/a old/a old/a work/a work/a old/a "${again[@]}" "${again[@]}" "${again[@]}" \
+        "${again[@]}" "${again[@]:0:2}"
     has "$OUT" "+20.0%" "a/timed/" "2 figures compared interleaved, 1 of them again"
     exits 1 "$RUNTESTS" compare baseline.json bench.json
 }
@@ -86,7 +87,7 @@ member() {
 @test "each side has its own wrapper" {
     benchmark a '$COST'
     list "a 2"
-    bench 0 --baseline . --launches 3 --wrapper "$(command -v env) COST=100" \
+    bench 0 --baseline . --launches 6 --wrapper "$(command -v env) COST=100" \
         --baseline-wrapper "$(command -v env) COST=200"
     has "$OUT" "faster  -50.0%"
 }

@@ -188,7 +188,7 @@ reports() {
         (1, 16, 1024) as $keys | .unit = "keys" | .size = $keys
         | if .title == "get: first" then .samples[] *= $keys else . end)'
     reports 0
-    has "$OUT" "first: linear; 1024 keys cost 1024.0 times as much as 1" "last: constant"
+    has "$OUT" "first: linear, 1024.0x from 1 to 1024 keys" "last: constant"
 }
 
 @test "a broken guideline warns and fails nothing, and crowded ranks get no warning" {

@@ -16,7 +16,7 @@ static void end_line(FILE *file)
 {
     if (fputs("}\n", file) >= 0 && fflush(file) == 0)
         return;
-    mtest_print("the samples cannot be written: %s", strerror(errno));
+    MTEST_FAIL("the benchmark needs its --output", "cannot write the samples: %s", strerror(errno));
     mtest_abort();
 }
 

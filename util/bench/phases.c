@@ -42,7 +42,7 @@ double MTest_MpiClock(void)
 
 static MTEST_NORETURN void misused(const char *name, const char *how)
 {
-    mtest_print("rank %d: the phase \"%s\" %s", MTest_Rank(), name, how);
+    MTEST_FAIL("a mistake of the test program", "the phase %s %s", name, how);
     mtest_abort();
 }
 

@@ -107,6 +107,24 @@ static void read_options(char **word)
         settings.budget = usual_budget;
 }
 
+/* A launch is slow at first: the library's buffers have yet to be paged in, and the system may
+ * have started two ranks on one core. That can outlast the warm-up of the first few figures. */
+static void settle_in(void)
+{
+    enum { ROUNDS = 128, LARGEST = 1 << 15, MOST_SECONDS = 1 };
+    char *buffer = MTest_Zeroed(2, LARGEST);
+    int rank = MTest_Rank(), size = MTest_Size();
+    double started = MTest_SystemClock(), spent = 0;
+    for (int round = 0; round < ROUNDS && spent < MOST_SECONDS; round++) {
+        for (int bytes = LARGEST; bytes > 0; bytes /= bytes > 2048 ? 2 : 64)
+            PMPI_Sendrecv(buffer, bytes, MPI_BYTE, (rank + 1) % size, 0, buffer + LARGEST, bytes,
+                          MPI_BYTE, (rank + size - 1) % size, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        double own = MTest_SystemClock() - started;
+        PMPI_Allreduce(&own, &spent, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    }
+    free(buffer);
+}
+
 void MTest_BenchInit(int *argc, char ***argv)
 {
     MTest_Init(argc, argv);
@@ -115,7 +133,9 @@ void MTest_BenchInit(int *argc, char ***argv)
     if (settings.budget == 0)
         return;
     mtest_survey_nodes(&settings.node_ranks, &settings.crowded);
-    if (settings.crowded && MTest_Rank() == 0 && !settings.output)
+    if (!settings.crowded)
+        settle_in();
+    else if (MTest_Rank() == 0 && !settings.output)
         mtest_print("Ranks outnumber cores: these times show the scheduler, not the library.");
 }
 
