@@ -86,14 +86,14 @@ static void write_grid_line(const Plot *plot, double value)
 
 static void write_axes(const Plot *plot)
 {
-    static const double fine[] = {1, 1.5, 2, 3, 4, 5, 7, 0}, medium[] = {1, 2, 5, 0},
-                        coarse[] = {1, 0};
+    /* A wider range takes fewer of these in each decade. */
+    static const double steps[] = {1, 2, 5, 1.5, 3, 4, 7};
     double decades = plot->y.most - plot->y.least, last = -INFINITY;
-    const double *steps = decades < 1.1 ? fine : decades < 2.6 ? medium : coarse;
+    size_t used = decades < 1.1 ? COUNT(steps) : decades < 2.6 ? 3 : 1;
     for (int decade = (int)floor(plot->y.least); decade <= plot->y.most;
          decade += 1 + (int)decades / MOST_GRID_LINES)
-        for (const double *step = steps; *step; step++)
-            write_grid_line(plot, *step * pow(10, decade));
+        for (size_t i = 0; i < used; i++)
+            write_grid_line(plot, steps[i] * pow(10, decade));
     fprintf(plot->file, "<path d=\"M%d %dV%dH%d\" fill=\"none\" stroke=\"#888\"/>\n", LEFT, TOP,
             BOTTOM, RIGHT);
     for (size_t i = 0; plot->sized && i < series_end(plot->group, 0); i++) {

@@ -87,12 +87,13 @@ static void verify_get(const MTestSample *sample)
     MTEST_CHECK_INT(store->found, store->choice == ABSENT ? 0 : sample->done, rule);
     if (store->choice == FIRST || store->choice == LAST)
         MTEST_CHECK_PTR(store->value, chosen_key(store), rule);
-    if (store->choice != PREDEFINED || !MTEST_CHECK(store->value, rule))
+    if (store->choice != PREDEFINED)
         return;
+    int value = store->value ? *(int *)store->value : -1;
     if (store->kind == WINDOW)
-        MTEST_CHECK_INT(*(int *)store->value, 1, "MPI-5.0 12.2.6: a window knows its unit");
+        MTEST_CHECK_INT(value, 1, "MPI-5.0 12.2.6: a window knows its unit");
     else
-        MTEST_CHECK(*(int *)store->value >= 32767, "MPI-5.0 9.1.2: the tag bound is 32767 or more");
+        MTEST_CHECK(value >= 32767, "MPI-5.0 9.1.2: the tag bound is 32767 or more");
 }
 
 static void overwrite(const MTestSample *sample)
