@@ -21,21 +21,35 @@ typedef struct {
     double *source, *result, *packed;
 } Layout;
 
-/* What a user would write, with the shape as a constant where it is one. */
-static void pack_loop(const Layout *l)
+/* What a user would write. The copy of the layout can stay in registers. */
+static void pack_loop(const Layout *layout)
 {
-    for (size_t b = 0, block = l->shape.block; b < (size_t)l->blocks && block > 1; b++)
-        memcpy(l->packed + b * block, l->source + 2 * b * block, block * sizeof(double));
-    for (int b = 0; b < l->blocks && l->shape.block == 1; b++)
-        l->packed[b] = l->source[l->shape.regular ? 2 * b : l->starts[b]];
+    const Layout l = *layout;
+    size_t blocks = l.blocks, block = l.shape.block;
+    if (block > 1)
+        for (size_t b = 0; b < blocks; b++)
+            memcpy(l.packed + b * block, l.source + 2 * b * block, block * sizeof(double));
+    else if (l.shape.regular)
+        for (size_t b = 0; b < blocks; b++)
+            l.packed[b] = l.source[2 * b];
+    else
+        for (size_t b = 0; b < blocks; b++)
+            l.packed[b] = l.source[l.starts[b]];
 }
 
-static void unpack_loop(const Layout *l)
+static void unpack_loop(const Layout *layout)
 {
-    for (size_t b = 0, block = l->shape.block; b < (size_t)l->blocks && block > 1; b++)
-        memcpy(l->result + 2 * b * block, l->packed + b * block, block * sizeof(double));
-    for (int b = 0; b < l->blocks && l->shape.block == 1; b++)
-        l->result[l->shape.regular ? 2 * b : l->starts[b]] = l->packed[b];
+    const Layout l = *layout;
+    size_t blocks = l.blocks, block = l.shape.block;
+    if (block > 1)
+        for (size_t b = 0; b < blocks; b++)
+            memcpy(l.result + 2 * b * block, l.packed + b * block, block * sizeof(double));
+    else if (l.shape.regular)
+        for (size_t b = 0; b < blocks; b++)
+            l.result[2 * b] = l.packed[b];
+    else
+        for (size_t b = 0; b < blocks; b++)
+            l.result[l.starts[b]] = l.packed[b];
 }
 
 static void pack(const Layout *l)

@@ -69,6 +69,9 @@ static void verify(const MTestSample *sample)
 static void measure(WindowKind kind, bool with_memory)
 {
     for (int i = 0, size; MTest_BenchSize(i, "64,32K,1M", &size); i++) {
+        /* Some libraries misplace the next rank's memory after other sizes; rma/ tests that. */
+        if ((kind == ALLOCATED || kind == SHARED) && size % 16 != 0)
+            continue;
         Lives lives = {.window = {.kind = kind, .size = size}, .with_memory = with_memory};
         if (!with_memory)
             window_get_memory(&lives.window);
