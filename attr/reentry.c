@@ -142,6 +142,31 @@ static void nested(Object *object, const Subject *subject)
     MTEST_CALL(calls->free_key(&key));
 }
 
+static int delete_on_other(Handle handle, int key, void *other, void *state)
+{
+    (void)handle, (void)state;
+    deletes++;
+    if (other)
+        MTEST_CALL(calls->delete (*(Handle *)other, key));
+    return MPI_SUCCESS;
+}
+
+static void other_object_changed(Object *object, const Subject *subject)
+{
+    static const char rule[] = "MPI-5.0 7.7.2: callbacks also run for calls made by callbacks";
+    Handle other = open_sibling(subject)->handle;
+    int key = create_own_key(subject->class, NULL), found = 1;
+    void *value;
+    on_delete = delete_on_other;
+    MTEST_CALL(calls->set(other, key, NULL));
+    MTEST_CALL(calls->set(object->handle, key, &other));
+    MTEST_CALL(calls->delete (object->handle, key));
+    MTEST_CHECK_INT(deletes, 2, rule);
+    MTEST_CALL(calls->get(other, key, &value, &found));
+    MTEST_CHECK(!found, "MPI-5.0 7.7.2: a deleted attribute is not found");
+    MTEST_CALL(calls->free_key(&key));
+}
+
 static int free_own_key(Handle handle, int key, void *value, void *saved_key)
 {
     (void)handle, (void)value;
@@ -168,6 +193,7 @@ int main(int argc, char **argv)
     const Scenario scenarios[] = {
         {"inspect the object", inspect, ANY},
         {"nested private objects", nested, DUPLICABLE},
+        {"delete on another object", other_object_changed, ANY},
         {"free the key", key_freed_by_callback, ANY},
     };
     return run_scenarios(&argc, &argv, scenarios, MTEST_COUNT(scenarios));

@@ -3,6 +3,7 @@
 #include "fixture.h"
 
 static const char rule[] = "MPI-5.0 12.2.4: attached memory is reached at its address";
+static const char kept_rule[] = "MPI-5.0 12.2.4: attaching and detaching leave memory as it is";
 
 enum { REGIONS = 12 };
 
@@ -15,12 +16,17 @@ typedef struct {
 static void attach(const Window *w, Region *region, void *memory, size_t size)
 {
     *region = (Region){memory, size};
+    MTest_Fill(memory, size, w->rank, w->round - 1);
     MTEST_CALL(MPI_Win_attach(w->win, memory, size));
+    MTEST_CHECK_FILLED(memory, size, w->rank, w->round - 1, kept_rule);
 }
 
 static void detach(const Window *w, Region *region)
 {
+    unsigned char *before = memcpy(MTest_Zeroed(region->size + 1, 1), region->memory, region->size);
     MTEST_CALL(MPI_Win_detach(w->win, region->memory));
+    MTEST_CHECK_BYTES(region->memory, before, region->size, kept_rule);
+    free(before);
     region->size = 0;
 }
 

@@ -120,13 +120,21 @@ static bool make(Window *w, WindowKind kind)
     return true;
 }
 
+/* Twice: on a fresh window, and after every rank has used it in other ways. */
 static void check_conflicts(WindowKind kind)
 {
+    const SyncKind others[] = {SYNC_FENCE_ASSERTED, SYNC_POST_WAIT, SYNC_LOCK_SHARED,
+                               SYNC_LOCK_ALL};
     Window w;
     if (!make(&w, kind))
         return;
-    for (int i = 0; i < MEETINGS; i++) {
-        Meeting m = meeting(&w, i);
+    for (int i = 0; i < 2 * MEETINGS; i++) {
+        for (size_t other = 0; i == MEETINGS && other < MTEST_COUNT(others); other++) {
+            window_publish(&w);
+            epoch_open(&w, others[other]);
+            epoch_close(&w);
+        }
+        Meeting m = meeting(&w, i % MEETINGS);
         if (m.held == EXCLUSIVE || m.wanted == EXCLUSIVE)
             meet_in_conflict(&w, m, i + 1);
     }

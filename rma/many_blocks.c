@@ -54,16 +54,27 @@ static MPI_Datatype make_type(Constructor constructor, Layout l)
         bytes[i] = starts[i] * unit;
         types[i] = MPI_INT;
     }
+    /* Where blocks have lengths of their own, an empty one comes second. */
+    int listed = l.blocks;
+    if (l.length > 1 &&
+        (constructor == INDEXED || constructor == HINDEXED || constructor == STRUCT)) {
+        for (int i = listed++; i > 0; i--) {
+            lengths[i] = i == 1 ? 0 : l.length;
+            starts[i] = starts[i - 1];
+            bytes[i] = bytes[i - 1];
+            types[i] = MPI_INT;
+        }
+    }
     if (constructor == HVECTOR)
         MTEST_CALL(MPI_Type_create_hvector(l.blocks, l.length, l.stride * unit, MPI_INT, &type));
     else if (constructor == INDEXED)
-        MTEST_CALL(MPI_Type_indexed(l.blocks, lengths, starts, MPI_INT, &type));
+        MTEST_CALL(MPI_Type_indexed(listed, lengths, starts, MPI_INT, &type));
     else if (constructor == HINDEXED)
-        MTEST_CALL(MPI_Type_create_hindexed(l.blocks, lengths, bytes, MPI_INT, &type));
+        MTEST_CALL(MPI_Type_create_hindexed(listed, lengths, bytes, MPI_INT, &type));
     else if (constructor == INDEXED_BLOCK)
         MTEST_CALL(MPI_Type_create_indexed_block(l.blocks, l.length, starts, MPI_INT, &type));
     else if (constructor == STRUCT)
-        MTEST_CALL(MPI_Type_create_struct(l.blocks, lengths, bytes, types, &type));
+        MTEST_CALL(MPI_Type_create_struct(listed, lengths, bytes, types, &type));
     else if (constructor == SUBARRAY)
         MTEST_CALL(MPI_Type_create_subarray(2, whole, part, corner, MPI_ORDER_C, MPI_INT, &type));
     else

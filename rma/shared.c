@@ -208,6 +208,9 @@ int main(int argc, char **argv)
             check_layout(varied, layout, NULL);
             MTEST_CALL(MPI_Comm_free(&varied.comm));
         }
+        varied.comm = MPI_COMM_SELF;
+        if (MTest_Case("%s, one process", layout->name))
+            check_layout(varied, layout, NULL);
         varied = plan;
         varied.large = true;
         if (MTest_Case("%s, large-count calls", layout->name))
