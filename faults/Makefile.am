@@ -8,7 +8,8 @@ BATCHES = \
 	mixed_one_attr.so mixed_one_init.so mixed_one_rma.so \
 	mixed_two_attr.so mixed_two_init.so mixed_two_rma.so \
 	mixed_three_attr.so mixed_three_init.so mixed_three_rma.so \
-	mixed_six_attr.so mixed_six_init.so mixed_six_rma.so
+	mixed_six_attr.so mixed_six_init.so mixed_six_rma.so \
+	mixed_seven_attr.so mixed_seven_init.so mixed_seven_rma.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
 MUTANT_TESTS = attr init rma
