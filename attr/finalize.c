@@ -5,7 +5,16 @@
 #include "model.h"
 
 /* What is done to an attribute between setting it and MPI_Finalize. */
-typedef enum { LEFT, KEY_FREED, SET_AGAIN, DELETED, OVERWRITTEN, COPIED, FATE_COUNT } Fate;
+typedef enum {
+    LEFT,
+    KEY_FREED,
+    SET_AGAIN,
+    DELETED,
+    OVERWRITTEN,
+    COPIED,
+    FREES_KEY,
+    FATE_COUNT
+} Fate;
 
 typedef struct {
     const Calls *calls;
@@ -54,6 +63,8 @@ static int take_notes(Handle handle, int key, void *value, void *state)
     if (!entry->seen.finalized)
         MTEST_CALL(
             MPI_Comm_get_attr(MPI_COMM_WORLD, world_entry.key, &entry->seen.on_world, &found));
+    if (!entry->seen.finalized && entry->fate == FREES_KEY && entry->seen.count == 1)
+        MTEST_CALL(entry->calls->free_key(&key));
     return MPI_SUCCESS;
 }
 
@@ -185,7 +196,8 @@ static void order_after_overwriting(const Entry *entry)
 int main(int argc, char **argv)
 {
     const char *const fate_names[FATE_COUNT] = {
-        "left alone", "key freed", "deleted and set again", "deleted", "overwritten", "copied"};
+        "left alone",  "key freed", "deleted and set again",     "deleted",
+        "overwritten", "copied",    "its callback frees the key"};
     const struct {
         const char *name;
         void (*check)(const Entry *entry);

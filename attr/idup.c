@@ -32,7 +32,9 @@ static void changed_meanwhile(Object *object, Duplication how, void (*complete)(
     if (staggered)
         let_first_rank_lead(false);
     Object *child = start_duplicate(object, how);
-    for (Copy copy = 0; copy < COPY_COUNT; copy++) {
+    for (int i = 0; i < COPY_COUNT; i++) {
+        /* Both orders, since a library may remember only the first change or the last. */
+        int copy = staggered ? COPY_COUNT - 1 - i : i;
         set_attribute(object, keys[copy][OVERWRITTEN], fresh_value());
         delete_attribute(object, keys[copy][DELETED]);
         set_attribute(object, keys[copy][ADDED], fresh_value());

@@ -100,10 +100,10 @@ static void check_survivor(Stage stage)
 {
     static MPI_Info survivor;
     static bool made;
+    check_life_cycle(stage);
     if (!made)
         survivor = filled_info();
     made = true;
-    check_life_cycle(stage);
     check_pairs(survivor, 0);
     if (stage == AFTER_FINALIZE)
         free_info(&survivor);

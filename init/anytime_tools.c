@@ -44,9 +44,14 @@ static void span_the_life_of_mpi(void)
         check_open_tools(false);
 
     selected = MTest_Case("while MPI runs");
-    MTEST_CALL(MPI_Init(NULL, NULL));
-    if (selected)
+    int provided = UNSET, queried = UNSET;
+    MTEST_CALL(MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided));
+    if (selected) {
+        MTEST_CALL(MPI_Query_thread(&queried));
+        MTEST_CHECK_INT(queried, provided,
+                        "MPI-5.0 11.2.1: the query gives the level that MPI_Init_thread provided");
         check_open_tools(true);
+    }
 
     MTest_Case("after MPI_Finalize");
     MTest_Stop();
