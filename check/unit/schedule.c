@@ -94,6 +94,7 @@ static char *describe_launch(const char *arguments, const char *line, unsigned a
     list_add(&setup.library.env, "USERS=library");
     list_add(&setup.library.quick_env, "QUICK=1");
     list_add(&setup.library.parallel_env, "UNBOUND=1");
+    setup.cores = 2;
     launch_command(&setup, &entry, aids, setup.options.seed, &command);
     assert_string_equal(command.folder, "/top/rma");
     list_extend(&command.env, &command.argv);
@@ -125,6 +126,9 @@ TEST(launch_commands)
         {"-singleton", "a 1", AID_PARALLEL | AID_YIELD,
          "MPIEXEC_TIMEOUT=180|UNBOUND=1|LD_PRELOAD=mine.so:y.so|"
          "ASAN_OPTIONS=verify_asan_link_order=0|./a"},
+        {"", "a 3", AID_YIELD,
+         "MPIEXEC_TIMEOUT=180|LD_PRELOAD=mine.so:y.so|MPITEST_TICK=1|"
+         "ASAN_OPTIONS=verify_asan_link_order=0|mpiexec|-n|3|./a"},
     };
     char *variables[] = {"USERS=user", "LD_PRELOAD=mine.so", NULL}, **real = environ;
     environ = variables;
