@@ -9,7 +9,7 @@ BATCHES = \
 	mixed_two_attr.so mixed_two_init.so mixed_two_rma.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
-MUTANT_TESTS = attr init rma
+MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo
 FAULTS = *
 
 EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mixed_attr.h mixed_rma.h mutants preload
