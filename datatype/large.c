@@ -17,26 +17,27 @@ static const char *page_number(Memory *memory, int number)
     return memcpy(memory->pattern, &number, sizeof number);
 }
 
-static void fill(Memory *memory, char *pages, size_t stride)
+static void fill(Memory *memory, char *pages)
 {
     for (int i = 0; i < PAGES; i++)
-        memcpy(pages + (size_t)i * stride, page_number(memory, i), TAKEN);
+        memcpy(pages + (size_t)i * TAKEN, page_number(memory, i), TAKEN);
 }
 
-static void check_pages(Memory *memory, const char *pages, size_t stride)
+static void check_pages(Memory *memory)
 {
     for (int i = 0; i < PAGES; i++) {
-        const char *page = pages + (size_t)i * stride;
+        const char *page = memory->spread + (size_t)i * PAGE;
         MTest_Detail("page %d", i);
         if (memcmp(page, page_number(memory, i), TAKEN) != 0) {
             MTEST_CHECK_BYTES(page, memory->pattern, TAKEN, rule);
             return;
         }
-        MTEST_CHECK_POISON(page + TAKEN, stride - TAKEN, rule);
+        MTEST_CHECK_POISON(page + TAKEN, PAGE - TAKEN, rule);
     }
 }
 
 static const MPI_Count total = (MPI_Count)PAGES * TAKEN;
+static const size_t room = (size_t)PAGES * PAGE;
 
 static void check_message(Memory *memory, MPI_Datatype spread)
 {
@@ -44,14 +45,15 @@ static void check_message(Memory *memory, MPI_Datatype spread)
     MPI_Status status;
     MTEST_CALL(MPI_Type_contiguous(TAKEN, MPI_BYTE, &page));
     page = committed(page);
-    fill(memory, memory->dense, TAKEN);
+    fill(memory, memory->dense);
+    MTest_Poison(memory->spread, room);
     MTEST_CALL(MPI_Sendrecv(memory->dense, PAGES, page, 0, 0, memory->spread, 1, spread, 0, 0,
                             MPI_COMM_SELF, &status));
     for (Form form = PLAIN; next_query_form(&form);)
         MTEST_CHECK_INT(elements_of(&status, spread, form), total, rule);
     MTEST_CHECK_INT(elements_of(&status, spread, PLAIN), MPI_UNDEFINED, rule);
     MTEST_CHECK_INT(count_of(&status, spread, PLAIN), 1, rule);
-    check_pages(memory, memory->spread, PAGE);
+    check_pages(memory);
     release(page);
 }
 
@@ -59,10 +61,11 @@ static void check_message(Memory *memory, MPI_Datatype spread)
 static void check_unit(Memory *memory, MPI_Datatype spread, MPI_Comm comm)
 {
     int last = 0x01020304, got = 0;
-    Packed unit = packed_buffer(
-        pack_size(1, spread, LARGE, comm) + pack_size(1, MPI_INT, LARGE, comm), LARGE, comm);
-    fill(memory, memory->dense, TAKEN);
-    pack(memory->dense, total, MPI_BYTE, &unit);
+    Packed unit = {memory->dense, (MPI_Count)room, 0, LARGE, comm};
+    MTest_Poison(unit.bytes, room);
+    fill(memory, memory->spread);
+    pack(memory->spread, total, MPI_BYTE, &unit);
+    MTest_Poison(memory->spread, room);
     pack(&last, 1, MPI_INT, &unit);
     MPI_Count end = unit.position;
     unit.position = 0;
@@ -70,8 +73,7 @@ static void check_unit(Memory *memory, MPI_Datatype spread, MPI_Comm comm)
     unpack(&unit, &got, 1, MPI_INT);
     MTEST_CHECK_INT(got, last, rule);
     MTEST_CHECK_INT(unit.position, end, rule);
-    check_pages(memory, memory->spread, PAGE);
-    free_packed(&unit);
+    check_pages(memory);
 }
 
 int main(int argc, char **argv)
@@ -80,6 +82,9 @@ int main(int argc, char **argv)
     const char *const routes[ROUTES] = {"message", "MPI_Pack_c", "MPI_Pack_external_c"};
     static Memory memory;
     MTest_Init(&argc, &argv);
+    /* Fresh memory costs more time than the calls, so the cases share it. */
+    memory.spread = MTest_Buffer(room, 0);
+    memory.dense = MTest_Buffer(room, 0);
     MTest_Fill(memory.pattern, PAGE, 0, 0);
     for (int route = 0; route < ROUTES; route++) {
         if (!MTest_Case("%s", routes[route]) || !require_form(route == MESSAGE ? PLAIN : LARGE))
@@ -87,14 +92,13 @@ int main(int argc, char **argv)
         MPI_Datatype byte = MPI_BYTE;
         MPI_Datatype spread = committed(
             construct(&(Call){MTEST_VECTOR, (MPI_Count[]){PAGES, TAKEN, PAGE}, &byte}, FORMS - 1));
-        memory.spread = MTest_Buffer((size_t)PAGES * PAGE, 0);
-        memory.dense = MTest_Buffer((size_t)total, 0);
+
         if (route == MESSAGE)
             check_message(&memory, spread);
         else
             check_unit(&memory, spread, route == PACK ? MPI_COMM_SELF : MPI_COMM_NULL);
-        MTEST_FREE_BUFFER(memory.dense, rule);
-        MTEST_FREE_BUFFER(memory.spread, rule);
+        MTEST_CHECK_GUARDS(memory.dense, rule);
+        MTEST_CHECK_GUARDS(memory.spread, rule);
         release(spread);
     }
     return MTest_Done();
