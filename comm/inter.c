@@ -135,6 +135,10 @@ static void by_groups(void)
 /* Only rank 0 makes these calls. */
 static void by_empty_groups(void)
 {
+    if (!MTest_Claims(4, 0)) {
+        MTest_Skip("this rule came with MPI 4.0");
+        return;
+    }
     for (int round = 0; round < 3 && MTest_Rank() == 0; round++) {
         const Plan plan = {.inter = {.local = {round == 1, {0}}, .remote = {round == 2, {1}}}};
         check_and_free(
