@@ -39,6 +39,12 @@ AC_CONFIG_FILES([
     attr/Makefile
     init/Makefile
     rma/Makefile
+    datatype/Makefile
+    pt2pt/Makefile
+    coll/Makefile
+    comm/Makefile
+    group/Makefile
+    topo/Makefile
     perf/Makefile
     faults/Makefile
     check/Makefile

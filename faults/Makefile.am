@@ -5,6 +5,9 @@ BATCHES = \
 	attr_callbacks.so attr_constructors.so attr_mechanical.so attr_store.so \
 	init_environment.so init_finalize.so init_mechanical.so init_state.so \
 	rma_atomicity.so rma_data.so rma_late.so rma_mechanical.so rma_sync.so rma_window.so \
+	datatype_layout.so datatype_mechanical.so datatype_pack.so \
+	pt2pt_completion.so pt2pt_data.so pt2pt_mechanical.so coll_data.so coll_reduce.so \
+	comm_context.so comm_mechanical.so group_mechanical.so topo_mechanical.so topo_neighbor.so \
 	mixed_one_attr.so mixed_one_init.so mixed_one_rma.so \
 	mixed_two_attr.so mixed_two_init.so mixed_two_rma.so \
 	mixed_three_attr.so mixed_three_init.so mixed_three_rma.so \
@@ -12,24 +15,26 @@ BATCHES = \
 	mixed_seven_attr.so mixed_seven_init.so mixed_seven_rma.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
-MUTANT_TESTS = attr init rma
+MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo
 FAULTS = *
 
-EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mixed_attr.h mixed_rma.h mutants preload
+EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mixed_attr.h mixed_rma.h when.h mutants preload
 AM_CPPFLAGS += -D_GNU_SOURCE
 AM_CFLAGS += -fPIC
 
 if CAN_PRELOAD
-# An archive, so that a batch gets only those wrappers of access.c, epoch.c and key.c that it uses.
+# An archive, so that a batch gets only those routing wrappers that it uses.
 check_LIBRARIES = libfault.a
-libfault_a_SOURCES = access.c access.h epoch.c epoch.h fault.c fault.h key.c key.h query.c
+libfault_a_SOURCES = access.c access.h epoch.c epoch.h fault.c fault.h key.c key.h query.c \
+	collective.c collective.h completion.c completion.h damage.c damage.h objects.h \
+	recipe.c recipe.h transfer.c transfer.h
 check_DATA = $(BATCHES)
 CLEANFILES = $(BATCHES)
 
 SUFFIXES = .so
 .c.so:
 	$(AM_V_CCLD)$(COMPILE) -shared $(LDFLAGS) -o $@ $< libfault.a -ldl
-$(BATCHES): libfault.a mechanical.h mixed_attr.h mixed_rma.h
+$(BATCHES): libfault.a mechanical.h mixed_attr.h mixed_rma.h when.h
 
 mutants: $(BATCHES)
 	@$(srcdir)/mutants $(top_builddir) '$(MUTANT_TESTS)' '$(FAULTS)' $(BATCHES)
