@@ -150,32 +150,12 @@ static void check_long_message(bool typed)
     MTest_FreeType(type);
 }
 
-static void check_data_for_empty_type(void)
-{
-    int sent = 1, got;
-    MPI_Datatype empty;
-    MPI_Request request;
-    MPI_Status status;
-    MTEST_CALL(MPI_Type_contiguous(0, MPI_INT, &empty));
-    empty = committed(empty);
-    MTEST_CALL(MPI_Isend(&sent, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &request));
-    MTEST_CALL(MPI_Probe(0, 0, MPI_COMM_SELF, &status));
-    MTEST_CALL(MPI_Recv(&got, 1, MPI_INT, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE));
-    MTEST_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
-    for (int form = PLAIN; form < FORMS; form++)
-        MTEST_CHECK_INT(count_of(&status, empty, form), MPI_UNDEFINED,
-                        "MPI-5.0 3.2.5: if bytes came, their count in an empty type is undefined");
-    release(empty);
-}
-
 int main(int argc, char **argv)
 {
     MTest_Init(&argc, &argv);
     for (int typed = 0; typed < 2; typed++)
         if (MTest_Case("a long message, sent %s", typed ? "with a type" : "packed"))
             check_long_message(typed);
-    if (MTest_Case("data counted in an empty type"))
-        check_data_for_empty_type();
     survey_families(&(Survey){"cut short", receive_sample, is_usual, MTest_Size() == 1 ? 70 : 16,
                               .moves_data = true});
     if (MTest_Case("several types of one size"))

@@ -32,6 +32,38 @@ static void check_extremes(MPI_Datatype handle, long double least, long double m
     MTest_FreeType(type);
 }
 
+static const wchar_t wide_text[] = {L'A', 0xE9, 0x20AC, L'z'};
+enum { WIDE_LENGTH = 2 * MTEST_COUNT(wide_text) };
+
+static Packed packed_wide_text(void)
+{
+    Packed packed = packed_buffer(sizeof wide_text, PLAIN, MPI_COMM_NULL);
+    pack(wide_text, MTEST_COUNT(wide_text), MPI_WCHAR, &packed);
+    return packed;
+}
+
+static void check_wide_length(void)
+{
+    Packed packed = packed_wide_text();
+    MTEST_CHECK_INT(packed.position, WIDE_LENGTH,
+                    "MPI-5.0 14.5.2: a wide character takes two bytes in external32");
+    free_packed(&packed);
+}
+
+/* The bytes are judged only where the length is right, which has its own case. */
+static void check_wide_values(void)
+{
+    wchar_t got[MTEST_COUNT(wide_text)] = {0};
+    Packed packed = packed_wide_text();
+    if (packed.position == WIDE_LENGTH)
+        check_counts(MTest_Basic(MPI_WCHAR));
+    packed.position = 0;
+    unpack(&packed, got, MTEST_COUNT(got), MPI_WCHAR);
+    MTEST_CHECK_BYTES(got, wide_text, sizeof got,
+                      "MPI-5.0 5.3: unpacking gives back the values that were packed");
+    free_packed(&packed);
+}
+
 static void check_packed_bytes(void)
 {
     MTestType *type = named(MPI_BYTE);
@@ -103,8 +135,12 @@ int main(int argc, char **argv)
     const MTestBasic *basic;
     MTest_Init(&argc, &argv);
     for (size_t i = 0; (basic = MTest_BasicAt(i)); i++)
-        if (!is_usual_pair(basic) && MTest_Case("%s", basic->name))
+        if (!is_usual_pair(basic) && basic->handle != MPI_WCHAR && MTest_Case("%s", basic->name))
             check_counts(basic);
+    if (MTest_Case("MPI_WCHAR, length"))
+        check_wide_length();
+    if (MTest_Case("MPI_WCHAR, values"))
+        check_wide_values();
     if (MTest_Case("pairs"))
         for (size_t i = 0; (basic = MTest_BasicAt(i)); i++)
             if (is_usual_pair(basic))

@@ -150,7 +150,6 @@ void show_type(const MTestType *type, Form form)
 {
     char text[200];
     MTest_DescribeType(type, text, sizeof text);
-
     MTest_Detail("%s%s", form == LARGE ? "large-count " : "", text);
 }
 

@@ -132,8 +132,7 @@ static void check_element_edges(MPI_Datatype handle)
 {
     static const char rule[] = "MPI-5.0 5.1.11, 13.3: the elements are those that were set, or "
                                "undefined if they do not fit";
-    MPI_Status status;
-    MTEST_CALL(MPI_Recv(NULL, 0, MPI_SHORT, MPI_PROC_NULL, 0, MPI_COMM_SELF, &status));
+    MPI_Status status = {0};
     for (size_t i = 0; i < MTEST_COUNT(edges); i++) {
         Form form = PLAIN;
         MTEST_CALL(MPI_Status_set_elements_x(&status, handle, edges[i]));

@@ -92,7 +92,6 @@ int main(int argc, char **argv)
         MPI_Datatype byte = MPI_BYTE;
         MPI_Datatype spread = committed(
             construct(&(Call){MTEST_VECTOR, (MPI_Count[]){PAGES, TAKEN, PAGE}, &byte}, FORMS - 1));
-
         if (route == MESSAGE)
             check_message(&memory, spread);
         else

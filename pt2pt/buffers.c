@@ -332,7 +332,6 @@ int main(int argc, char **argv)
         {"precedence", check_precedence},
         {"address and size", check_round_trip},
         {"capacity", check_capacity},
-
         {"reuse", check_reuse},
         {"other modes", check_other_modes},
     };
@@ -349,7 +348,6 @@ int main(int argc, char **argv)
             if (!cases[i].check || (level != PROCESS && !has_levels))
                 MTest_Missing(level == PROCESS ? "MPI_Buffer_flush" : "MPI_Comm_attach_buffer", 4,
                               1);
-
             else if (need_form(form))
                 run(level, form, cases[i].check);
         }

@@ -1,6 +1,8 @@
 /* When each kind of send may and must complete. */
 #include "completers.h"
 
+#include "model/mtest_comms.h"
+
 enum { TAG = 11 };
 
 static const char synchronous_rule[] =
@@ -10,8 +12,9 @@ static const char synchronous_rule[] =
 typedef struct {
     const SendCall *call;
     Form form;
-    int size, turn, other;
+    int elements, turn, other;
     bool sends;
+    MPI_Datatype basic;
     Buffer buffer;
     Envelope envelope;
 } Trial;
@@ -19,11 +22,16 @@ typedef struct {
 /* What the receiver does with a synchronous message, short of receiving it. */
 typedef enum { NOTHING, PROBES, POSTS_ANOTHER, MATCHES } Tease;
 
+static void check_arrival(const Trial *trial, const MPI_Status *status)
+{
+    check_received(&trial->buffer, status, trial->envelope.peer, TAG, trial->elements, trial->turn);
+}
+
 static void receive(Trial *trial, MPI_Message *message)
 {
     MPI_Status status;
     call_receive(BLOCKING, PLAIN, &trial->buffer, trial->envelope, message, &status);
-    check_received(&trial->buffer, &status, trial->other, TAG, trial->size, trial->turn);
+    check_arrival(trial, &status);
     buffer_poison(&trial->buffer);
 }
 
@@ -31,9 +39,9 @@ static void withhold_receive(Trial *trial, Tease tease)
 {
     MPI_Request another = MPI_REQUEST_NULL;
     MPI_Message message = MPI_MESSAGE_NULL;
+    const Envelope aside = {trial->envelope.comm, trial->envelope.peer, TAG + 1};
     if (tease == POSTS_ANOTHER)
-        another =
-            begin_receive(NONBLOCKING, PLAIN, &trial->buffer, in_world(trial->other, TAG + 1));
+        another = begin_receive(NONBLOCKING, PLAIN, &(Buffer){.type = MPI_BYTE}, aside);
     if (tease == MATCHES)
         await_probe(trial->turn % 2 ? MPROBE : IMPROBE, trial->envelope, &message,
                     MPI_STATUS_IGNORE);
@@ -102,11 +110,14 @@ static void check_waits_for_matched_receive(Trial *trial)
 static void check_waits_for_itself(Trial *trial)
 {
     const Envelope me = in_world(MTest_Rank(), TAG);
-    buffer_fill(&trial->buffer, trial->size, trial->turn);
+    Buffer in = buffer_make(DENSE, trial->basic, trial->elements);
+    buffer_fill(&trial->buffer, trial->elements, trial->turn);
     MPI_Request request = begin_send(trial->call, trial->form, &trial->buffer, me);
     check_pending(any_tester(trial->turn), &request, synchronous_rule);
-    expect_bytes(me, trial->size, trial->turn);
+    MPI_Status status = receive_now(receive_calls, PLAIN, &in, me);
+    check_received(&in, &status, me.peer, TAG, trial->elements, trial->turn);
     end(trial->call->style, &request, MPI_STATUS_IGNORE);
+    buffer_free(&in);
 }
 
 /* The receiver waits until the call has returned, and until a buffered send has even completed. If
@@ -150,23 +161,50 @@ static void check_reuse(Trial *trial)
     nap();
     hear(trial->other);
     end(style, &request, &status);
-    check_received(&trial->buffer, &status, trial->other, TAG, trial->size, trial->turn);
+    check_arrival(trial, &status);
 }
 
 static void sweep(const SendCall *call, Form form, void (*check)(Trial *))
 {
-    static const int sizes[] = {0, 1, 1000, 20000, LONG_MESSAGE};
+    const struct {
+        int elements;
+        MPI_Datatype basic;
+        Layout layout;
+        const char *comm;
+    } messages[] = {
+        {0, MPI_BYTE, DENSE, "world"},
+        {1, MPI_BYTE, DENSE, "world"},
+        {1000, MPI_BYTE, DENSE, "world"},
+        {20000, MPI_BYTE, DENSE, "world"},
+        {LONG_MESSAGE, MPI_BYTE, DENSE, "world"},
+        {1, MPI_INT, DENSE, "reversed"},
+        {5, MPI_INT, VECTOR, "world"},
+        {9000, MPI_INT64_T, SPACED, "world"},
+        {2, MPI_INT64_T, DENSE, "inter first and rest"},
+    };
     static int turn;
     const int me = MTest_Rank(), other = last_rank() - me;
-    for (size_t i = 0; (me == 0 || other == 0) && i < MTEST_COUNT(sizes); i++) {
-        Trial trial = {call, form, sizes[i], ++turn, other, .sends = (me == 0) == (i % 2 == 0)};
-        trial.envelope = in_world(other, TAG);
-        trial.buffer = trial.sends ? message_of_bytes(sizes[i], turn) : buffer_of_bytes(sizes[i]);
-        MTest_Detail("%d bytes", sizes[i]);
-        attach(room_for(&trial.buffer));
-        check(&trial);
-        detach();
-        buffer_free(&trial.buffer);
+    for (size_t i = 0; i < MTEST_COUNT(messages); i++) {
+        MPI_Comm comm = MTest_MakeComm(MTest_CommKind(messages[i].comm));
+        if (me == 0 || other == 0) {
+            Trial trial = {call,
+                           form,
+                           messages[i].elements,
+                           ++turn,
+                           other,
+                           .sends = (me == 0) == (i % 2 == 0),
+                           messages[i].basic};
+            trial.envelope = (Envelope){comm, rank_in(comm, other), TAG};
+            trial.buffer = buffer_make(messages[i].layout, trial.basic, trial.elements);
+            buffer_fill(&trial.buffer, trial.sends ? trial.elements : 0, trial.turn);
+            MTest_Detail("%d %s elements of %zu bytes in %s", trial.elements,
+                         layout_names[trial.buffer.layout], trial.buffer.unit, messages[i].comm);
+            attach(room_for(&trial.buffer));
+            check(&trial);
+            detach();
+            buffer_free(&trial.buffer);
+        }
+        MTest_FreeComm(&comm);
     }
 }
 

@@ -124,6 +124,18 @@ static void check_long_structures(void)
     MTest_FreeType(type);
 }
 
+/* A dense message is cut at any byte, so the receiver may have to join the halves of an element. */
+static void check_dense_into_gaps(MPI_Datatype element)
+{
+    MTestType *from = MTest_NamedType(MTest_Basic(element));
+    MTestType *to = MTest_Type((MTestRecipe){MTEST_VECTOR, .count = 2, .length = 1, .stride = 2,
+                                             .inner = {MTest_NamedType(MTest_Basic(element))}});
+    for (int turn = STANDARD; turn <= SEND_CALLS; turn += SEND_CALLS)
+        check_types(turn, from, to, 2 * (50000 / (int)from->size));
+    MTest_FreeType(from);
+    MTest_FreeType(to);
+}
+
 /* Packed data may be received with its own types, and any message may be received as packed. */
 static void check_packed(bool sends_packed)
 {
@@ -190,6 +202,7 @@ int main(int argc, char **argv)
         {"empty blocks", MTEST_EMPTY_BLOCKS},
         {"overlapping send types", MTEST_OVERLAP},
     };
+    const MPI_Datatype wide[] = {MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX, MPI_C_LONG_DOUBLE_COMPLEX};
     fixture_init(&argc, &argv);
     if (MTest_Case("predefined types"))
         sweep_predefined(MTEST_ANY_GROUP & ~MTEST_PAIR);
@@ -200,6 +213,10 @@ int main(int argc, char **argv)
             sweep_derived(derived[i].features, i);
     if (MTest_Case("long messages of structures"))
         check_long_structures();
+    for (size_t i = 0; i < MTEST_COUNT(wide); i++)
+        if (MTest_Basic(wide[i]) &&
+            MTest_Case("long dense message into gaps, %s", MTest_Basic(wide[i])->name))
+            check_dense_into_gaps(wide[i]);
     if (MTest_Case("sent as packed"))
         check_packed(true);
     if (MTest_Case("received as packed"))
