@@ -280,9 +280,11 @@ static void job_ended(Run *run, Job *job)
     }
 }
 
-static bool is_computing(const Job *job)
+/* Ranks in a known hang only spin, and company costs them nothing. */
+static bool is_computing(const Active *active)
 {
-    return now() > job->started + computing_seconds &&
+    const Job *job = active->job;
+    return now() > job->started + computing_seconds && !attempt_expected_hang(&active->attempt) &&
            process_most_cpu_seconds(job->keeper) > computing_seconds;
 }
 
@@ -296,7 +298,7 @@ static void watch_running(Run *run)
             job_cancel(active->job);
         if (!run->setup->options.jobs && run->plan.max_ranks > run->plan.cores &&
             !active->task->wants_cores &&
-            (now() > active->job->started + risky_share * limit || is_computing(active->job)))
+            (now() > active->job->started + risky_share * limit || is_computing(active)))
             plan_give_own_cores(&run->plan, active->task);
     }
 }
@@ -339,6 +341,16 @@ static Plan make_plan(const Setup *setup)
     return plan;
 }
 
+/* In seconds, for an entry that has never run. Each known crash or hang costs another launch. */
+static double guess_time(const Library *library, const Entry *entry)
+{
+    double launches = 1;
+    for (size_t i = 0; i < library->defect_count; i++)
+        launches += (library->defects[i].outcomes & (OUTCOME_CRASH | OUTCOME_HANG)) &&
+                    defect_applies(&library->defects[i], entry);
+    return launches > 1 ? launches : 0;
+}
+
 /* Returns how many of the selected entries are still to do. */
 static size_t make_tasks(Run *run, const Record *earlier, const bool *finished, Task *tasks)
 {
@@ -355,6 +367,8 @@ static size_t make_tasks(Run *run, const Record *earlier, const bool *finished, 
         task->expected = get_real(last, "seconds");
         task->wants_cores = !setup->options.jobs &&
                             task->expected > risky_share * entry_time_limit(&setup->options, entry);
+        if (!last)
+            task->expected = guess_time(&setup->library, entry);
         if (json_object_get(last, "folder_written"))
             run->sharing.folders[entry->folder->number].written = true;
         json_decref(last);

@@ -112,6 +112,17 @@ aided_library() {
     traced short long middle long middle short
 }
 
+@test "without a record, entries with known crashes or hangs start first" {
+    passing plain wrong crashing
+    list {plain,wrong,crashing}' 2 ranks:2'
+    local known=('[defect]' 'versions = *' 'rule = MPI-5.0 1.1: a rule' 'what = It is broken.'
+        'passes = all others' 'case = some')
+    mock_library "${known[@]}" 'test = wrong' 'outcome = wrong' \
+        "${known[@]}" 'test = crashing' 'outcome = crash'
+    exits 0 "$RUNTESTS" -mpiexec="$MOCK" "$LIBRARIES" --cores 1
+    traced crashing plain wrong
+}
+
 @test "other people's tests run together while they write nothing in their folder" {
     need_linux
     cast
@@ -192,7 +203,7 @@ aided_library() {
     traced libm.so.6,yield.so libdl.so.2,yield.so
 }
 
-@test "an entry that computes gets no new company, and one that sleeps does" {
+@test "an entry that computes gets no new company, unlike one that sleeps or is known to hang" {
     need_linux
     [[ -e /proc/$$/task/$$/children ]] || skip "this kernel does not list children"
     mock_library '[launch]' 'crowded-env = CROWDED=1' 'ranks-per-core = 2'
@@ -205,6 +216,14 @@ aided_library() {
     list 'busy 1 ranks:1' "${MEET[0]}" 'third 1 ranks:1'
     exits 0 "$RUNTESTS" -mpiexec="$MOCK" "$LIBRARIES" --cores 1
     traced busy third
+
+    rm "$NOTES"/{[ab],trace} summary.jsonl
+    mock_library '[launch]' 'crowded-env = CROWDED=1' 'ranks-per-core = 2' '[defect]' \
+        'versions = *' 'test = busy' 'outcome = hang' 'intermittent = yes' \
+        'rule = MPI-5.0 1.1: a rule' 'what = It spins.' 'passes = all others'
+    sed -i 's/sleep 0.5;/until [ -s "$NOTES\/trace" ]; do sleep 0.1; done;/' busy
+    exits 0 "$RUNTESTS" -mpiexec="$MOCK" "$LIBRARIES" --cores 1
+    traced third busy
 
     rm "$NOTES"/[ab] summary.jsonl
     program nap 'sleep 1' "$PASS"
