@@ -7,4 +7,4 @@ libfixture_la_SOURCES = area.c area.h calls.c calls.h meaning.c meaning.h operat
 LDADD += libfixture.la $(top_builddir)/util/libmpitest.la
 
 noinst_PROGRAMS = arguments barriers communicators corners drawn empty_types huge_counts in_flight \
-	in_place inter intra operations pending predefined sizes
+	in_place inter intra operations pending predefined repeated sizes

@@ -3,19 +3,24 @@
 
 #include <time.h>
 
-enum { ARRIVING = 1, LEFT = 2, POLLS = 4, NAP_NANOSECONDS = 300000 };
+enum { ARRIVING = 1, LEFT = 2, GO_ON = 3, POLLS = 4, NAP_NANOSECONDS = 300000 };
 
 static void tell(const Party *party, int member, int tag)
 {
     MTEST_CALL(MPI_Send(NULL, 0, MPI_BYTE, party->world_ranks[member], tag, MPI_COMM_WORLD));
 }
 
-static void hear_from_peers(const Party *party, int tag)
+static void hear(const Party *party, int member, int tag)
+{
+    MTEST_CALL(MPI_Recv(NULL, 0, MPI_BYTE, party->world_ranks[member], tag, MPI_COMM_WORLD,
+                        MPI_STATUS_IGNORE));
+}
+
+static void with_others(const Party *party, void (*act)(const Party *, int, int), int tag)
 {
     for (int member = 0; member < party->members; member++)
-        if (is_peer(party, member) && member != party->me)
-            MTEST_CALL(MPI_Recv(NULL, 0, MPI_BYTE, party->world_ranks[member], tag, MPI_COMM_WORLD,
-                                MPI_STATUS_IGNORE));
+        if (member != party->me)
+            act(party, member, tag);
 }
 
 /* Only gives a faulty barrier the time to show; a correct one passes however long this takes. */
@@ -24,36 +29,60 @@ static void nap(void)
     nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
 }
 
-static void come_late(Trial *trial, const Party *party)
+static void see_nobody_leave(void)
 {
     int somebody_left = 0;
-    hear_from_peers(party, ARRIVING);
     for (int poll = 0; poll < POLLS && !somebody_left; poll++) {
         nap();
         MTEST_CALL(
             MPI_Iprobe(MPI_ANY_SOURCE, LEFT, MPI_COMM_WORLD, &somebody_left, MPI_STATUS_IGNORE));
     }
     MTEST_CHECK(!somebody_left, kind_rule(BARRIER));
-    trial_start(trial);
-    trial_finish(trial);
-    hear_from_peers(party, LEFT);
 }
 
-/* The late member does not enter before it has heard from this one, so no test can succeed. */
-static void wait_for_late(Trial *trial, const Party *party, int late)
+static void block_with_one_late(Trial *trial, const Party *party, int late)
 {
-    bool blocking = trial->model.spec.function.form == BLOCKING;
-    int complete = 0;
-    if (blocking)
+    if (party->me == late) {
+        with_others(party, hear, ARRIVING);
+        see_nobody_leave();
+    } else {
         tell(party, late, ARRIVING);
+    }
     trial_start(trial);
-    for (int poll = 0; !blocking && poll < POLLS && !complete; poll++)
-        MTEST_CALL(MPI_Test(&trial->request, &complete, MPI_STATUS_IGNORE));
-    MTEST_CHECK(!complete, "MPI-5.0 6.12.1: a barrier completes only after the others started it");
-    if (!blocking)
-        tell(party, late, ARRIVING);
     trial_finish(trial);
-    tell(party, late, LEFT);
+    if (party->me != late && is_peer(party, late))
+        tell(party, late, LEFT);
+    for (int member = 0; party->me == late && member < party->members; member++)
+        if (member != late && is_peer(party, member))
+            hear(party, member, LEFT);
+}
+
+/* The others test in rounds, so that all of them make progress however they are scheduled. The
+ * late member does not start before it has heard from the last round. */
+static void test_with_one_late(Trial *trial, const Party *party, int late)
+{
+    int complete = 0;
+    if (party->me == late) {
+        for (int poll = 0; poll < POLLS; poll++) {
+            with_others(party, hear, ARRIVING);
+            with_others(party, tell, GO_ON);
+        }
+        with_others(party, hear, ARRIVING);
+        trial_start(trial);
+    } else {
+        trial_start(trial);
+        for (int poll = 0; poll < POLLS; poll++) {
+            tell(party, late, ARRIVING);
+            hear(party, late, GO_ON);
+            if (!complete)
+                MTEST_CALL(MPI_Test(&trial->request, &complete, MPI_STATUS_IGNORE));
+        }
+        if (is_peer(party, late))
+            MTEST_CHECK(!complete,
+                        "MPI-5.0 6.12.1: a barrier completes only after the others started it");
+        tell(party, late, ARRIVING);
+    }
+    trial_finish(trial);
 }
 
 /* A persistent barrier is one request throughout. */
@@ -67,14 +96,7 @@ static void check_party(Function function, const Party *party)
     for (int turn = 0; turn <= party->members; turn++) {
         int late = party->members - 1 - turn % party->members;
         snprintf(trial->text, sizeof trial->text, "member %d of %d is late", late, party->members);
-        if (party->me == late) {
-            come_late(trial, party);
-        } else if (is_peer(party, late)) {
-            wait_for_late(trial, party, late);
-        } else {
-            trial_start(trial);
-            trial_finish(trial);
-        }
+        (function.form == BLOCKING ? block_with_one_late : test_with_one_late)(trial, party, late);
     }
     trial_free(trial);
 }

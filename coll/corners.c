@@ -12,6 +12,8 @@ static Spec draw_wide(Function function, Setting setting, const Party *party, MT
         spec.filler = NULLS;
     if (MTest_RandomInt(random, 0, 15) == 0)
         spec.leaves += LONG_BLOCK;
+    else if (MTest_RandomInt(random, 0, 15) == 0)
+        spec.leaves = 0;
     return spec;
 }
 

@@ -220,6 +220,8 @@ static Values draw_values(const Spec *spec, Message message, int round, const Bl
         else
             MTest_Draw(block->leaf, predefined ? spec->op : MTEST_REPLACE, spec->party->members + 1,
                        &random, cell);
+        for (size_t byte = 0; spec->signless && byte < values.width; byte++)
+            cell[byte] &= 0x7F;
     }
     return values;
 }

@@ -33,7 +33,8 @@ static void evict(Squatters *squatters)
 }
 
 /* No member starts before the one ahead of it has started, tested and freed. Then each waits while
- * those after it are in MPI_Recv. A persistent request then runs again without its handles. */
+ * those after it are in MPI_Recv. Freed handles need only last while the operation is active, so a
+ * persistent request is not started again. */
 static void run_in_turns(Spec spec, unsigned frees, int first)
 {
     Trial *trial = trial_of(spec);
@@ -49,10 +50,6 @@ static void run_in_turns(Spec spec, unsigned frees, int first)
     await_turn(spec.party, first);
     trial_finish(trial);
     pass_turn(spec.party, first);
-    if (frees && trial_rounds(trial) > 1) {
-        trial_start(trial);
-        trial_finish(trial);
-    }
     evict(&squatters);
     trial_free(trial);
 }

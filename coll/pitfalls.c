@@ -127,6 +127,11 @@ static bool unlike_between_groups(const Spec *spec)
                                                                   : spec->typing == EACH_ITS_OWN);
 }
 
+static bool empty_and_noncommutative(const Spec *spec)
+{
+    return spec->party->inter && spec->leaves == 0 && spec->op == ORDERED;
+}
+
 static bool has_lower_bound(const Spec *spec)
 {
     return spec->shape == DISORDERED || spec->shape == BELOW_ZERO || spec->shape == SHIFTED;
@@ -240,6 +245,8 @@ const Pitfall *pitfalls(void)
          even_out},
         {"exscan with a null buffer at rank 0", BIT(EXSCAN), ANY_FORM, null_at_rank_zero,
          fill_with_buffers},
+        {"empty noncommutative reductions between groups", BIT(SCAN) - BIT(REDUCE), BIT(BLOCKING),
+         empty_and_noncommutative, commute},
         /* Last, since they can corrupt the heap unnoticed. */
         {"vectors between groups with unlike types", BIT(GATHERV) | BIT(SCATTERV) | BIT(ALLGATHERV),
          BIT(BLOCKING), unlike_between_groups, type_alike},

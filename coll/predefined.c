@@ -8,6 +8,7 @@ static const int local_lengths[] = {1, 2, 3, 64, 331};
 typedef struct {
     const MTestBasic *basic;
     MTestRandom random;
+    bool signless;
 } Subject;
 
 /* Between two groups of one, no operation would be applied. With 0 leaves, their number is drawn.
@@ -20,6 +21,7 @@ static void run_one(Subject *subject, Function function, Operator op, int leaves
     spec.party = stock(spec.party->inter, 0);
     spec.leaf = subject->basic;
     spec.op = op;
+    spec.signless = subject->signless;
     spec.shape = BARE;
     spec.typing = EVERYONE;
     spec.spread = UNEVEN;
@@ -55,18 +57,23 @@ static void run_operator(Subject *subject, Operator op)
         run_one(subject, variant(EXSCAN, 0), op, 0);
 }
 
-/* Libraries err most on whether a type has a sign, which only the order of values shows. */
+/* Libraries err most on whether a type has a sign, which only the order of values shows. So that
+ * such a defect hides nothing else, the other case compares integers where the sign is no matter.
+ */
 static void sweep_type(const MTestBasic *basic, uint64_t stream)
 {
-    Subject subject = {basic, MTest_Random(2 * stream)};
+    Subject subject = {basic, MTest_Random(2 * stream), false};
     if (MTest_OpTakes(MTEST_MAX, basic) && MTest_Case("%s, maximum and minimum", basic->name)) {
         run_operator(&subject, MTEST_MAX);
         run_operator(&subject, MTEST_MIN);
     }
-    subject = (Subject){basic, MTest_Random(2 * stream + 1)};
+    subject = (Subject){basic, MTest_Random(2 * stream + 1), false};
     if (MTest_Case("%s", basic->name)) {
         run_kinds(&subject, BCAST, ALLTOALLW, MTEST_REPLACE);
         for (Operator op = MTEST_SUM; op <= LEFTMOST; op++)
+            run_operator(&subject, op);
+        subject.signless = true;
+        for (Operator op = MTEST_MAX; op <= MTEST_MIN && MTest_OpTakes(MTEST_BAND, basic); op++)
             run_operator(&subject, op);
     }
 }
@@ -96,7 +103,7 @@ static void sweep_sized(const char *name, unsigned group, MPI_Datatype like)
     }
     basic.name = name;
     basic.group = group;
-    Subject subject = {&basic, MTest_Random(1000 + group)};
+    Subject subject = {&basic, MTest_Random(1000 + group), false};
     for (Operator op = MTEST_MAX; op <= LEFTMOST; op++)
         run_operator(&subject, op);
 }

@@ -40,6 +40,7 @@ typedef struct {
     bool one_signature;  /* even in MPI_Alltoallw */
     bool no_lone_column; /* a buffer of one block takes another shape instead */
     Operator op;
+    bool signless; /* the values mean the same with a sign and without */
     Filler filler;
     Addressing addressing;
     int starts;        /* of a persistent request */

@@ -165,7 +165,9 @@ int main(int argc, char **argv)
     }
     for (Selection selection = 0; selection < SELECTIONS; selection++)
         if (MTest_Case("create, intercommunicators, %s", selections[selection]) && need_ranks(2))
-            for (Parent kind = FIRST_INTER; kind < PARENTS; kind++)
+            for (Parent kind = FIRST_INTER; kind < INTER_EVEN_AND_ODD; kind++)
                 intercommunicator(kind, selection);
+    if (MTest_Case("create, %s", parent_names[INTER_EVEN_AND_ODD]) && need_ranks(2))
+        intercommunicator(INTER_EVEN_AND_ODD, IN_ORDER);
     return MTest_Done();
 }

@@ -71,6 +71,10 @@ static void pending_messages(Comm *comm)
 
 static void inactive_requests(Comm *comm)
 {
+    if (!MTest_Claims(4, 1)) {
+        MTest_Skip("this rule came with MPI 4.1");
+        return;
+    }
     Exchange e = prepare(comm, 40);
     MTEST_CALL(MPI_Recv_init(e.in, e.size, MPI_BYTE, e.from, TAG, comm->comm, &e.requests[0]));
     MTEST_CALL(MPI_Send_init(e.out, e.size, MPI_BYTE, e.to, TAG, comm->comm, &e.requests[1]));

@@ -87,7 +87,6 @@ static void check_child(const MTestCommKind *kind, MPI_Comm child, MPI_Errhandle
     MTEST_CALL(MPI_Topo_test(child, &topology));
     MTEST_CHECK_INT(topology != MPI_UNDEFINED, !!(kind->traits & MTEST_COMM_TOPOLOGY),
                     "MPI-5.0 8.5.5: only a communicator with a topology reports one");
-    /* These calls have no parent, and take the handler as an argument. */
     if (strstr(kind->constructor, "_from_group"))
         return;
     if (strcmp(kind->constructor, "MPI_Intercomm_create") == 0)
@@ -113,6 +112,46 @@ static void constructed(const MTestCommKind *kind)
     check_and_free(child, "MPI-5.0 7.4.3: a communicator outlives its parent");
 }
 
+#ifdef HAVE_MPI_COMM_CREATE_FROM_GROUP
+static MPI_Comm from_groups(const Comm *like, MPI_Errhandler handler)
+{
+    MPI_Comm comm = UNSET_COMM;
+    MPI_Group local = MTest_MakeGroup(like->local), remote = MTest_MakeGroup(like->remote);
+    if (like->remote.size > 0)
+        MTEST_CALL(MPI_Intercomm_create_from_groups(local, 0, remote, 0, "mpitest.handler",
+                                                    MPI_INFO_NULL, handler, &comm));
+    else
+        MTEST_CALL(
+            MPI_Comm_create_from_group(local, "mpitest.handler", MPI_INFO_NULL, handler, &comm));
+    MTest_FreeGroup(&remote);
+    MTest_FreeGroup(&local);
+    return comm;
+}
+
+/* The calls without a parent take the handler as an argument. */
+static void handler_given(Parent kind)
+{
+    static const char rule[] = "MPI-5.0 7.4.2, 7.6.2: the error handler given is attached";
+    Comm like = make_parent(kind);
+    MPI_Errhandler own;
+    MTEST_CALL(MPI_Comm_create_errhandler(note_error, &own));
+    MPI_Comm comm = from_groups(&like, MPI_ERRORS_RETURN);
+    MTEST_CHECK(has_handler(comm, MPI_ERRORS_RETURN), rule);
+    MTest_FreeComm(&comm);
+    comm = from_groups(&like, own);
+    check_handler(comm, own, rule);
+    MTest_FreeComm(&comm);
+    MTEST_CALL(MPI_Errhandler_free(&own));
+    MTest_FreeComm(&like.comm);
+}
+#else
+static void handler_given(Parent kind)
+{
+    (void)kind;
+    MTest_Missing("MPI_Comm_create_from_group", 4, 0);
+}
+#endif
+
 int main(int argc, char **argv)
 {
     static const Parent parents[] = {WORLD, SELF, SHUFFLED, HALVES, INTER_LAST_AND_REST};
@@ -127,5 +166,9 @@ int main(int argc, char **argv)
     for (const MTestCommKind *kind = MTest_CommKinds(); kind->name; kind++)
         if (kind->parent && MTest_Case("new: %s", kind->name) && MTest_NeedComm(kind))
             constructed(kind);
+    if (MTest_Case("handler given: from group"))
+        handler_given(SHUFFLED);
+    if (MTest_Case("handler given: inter from groups") && need_ranks(2))
+        handler_given(INTER_HALVES);
     return MTest_Done();
 }

@@ -90,7 +90,8 @@ static void local_and_separate(MPI_Comm comm)
 int main(int argc, char **argv)
 {
     static const char predefined[] = "MPI-5.0 7.8: predefined communicators have their own names";
-    static const char *const kinds[] = {"world", "self", "dup", "cartesian", "inter"};
+    /* The predefined ones come last, since a library may have too little room for their names. */
+    static const char *const kinds[] = {"dup", "cartesian", "inter", "self", "world"};
     MTest_Init(&argc, &argv);
     /* First, because later cases rename them. */
     if (MTest_Case("predefined names")) {

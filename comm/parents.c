@@ -4,9 +4,13 @@
 
 enum { PEER_TAG = 41, TURN_TAG = 42 };
 
-const char *const parent_names[] = {
-    "world",         "self", "shuffled", "halves", "inter even and odd", "inter last and rest",
-    "inter shuffled"};
+const char *const parent_names[] = {"world",
+                                    "self",
+                                    "shuffled",
+                                    "halves",
+                                    "inter halves",
+                                    "inter last and rest",
+                                    "inter even and odd"};
 
 bool need_ranks(int least)
 {
@@ -45,6 +49,8 @@ Comm make_parent(Parent parent)
     const int size = world.size;
     const MTestSet front = MTest_Slice(shuffled, 0, 1, size / 2);
     const MTestSet back = MTest_Difference(shuffled, front);
+    const MTestSet lower = MTest_Intersection(shuffled, MTest_Slice(world, 0, 1, (size + 1) / 2));
+    const MTestSet upper = MTest_Difference(shuffled, lower);
     switch (parent) {
     case WORLD:
         return (Comm){.comm = MPI_COMM_WORLD, .local = world};
@@ -60,7 +66,7 @@ Comm make_parent(Parent parent)
         return make_inter(MTest_Slice(world, size - 1, 1, 1),
                           MTest_Slice(world, size - 2, -1, size));
     default:
-        return make_inter(front, back);
+        return make_inter(lower, upper);
     }
 }
 

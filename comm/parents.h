@@ -21,11 +21,12 @@ typedef enum {
     SELF,
     SHUFFLED,
     HALVES,
-    INTER_EVEN_AND_ODD,
+    INTER_HALVES,
     INTER_LAST_AND_REST,
-    INTER_SHUFFLED,
+    /* The only one whose sides interleave in the world, on which libraries break. */
+    INTER_EVEN_AND_ODD,
     PARENTS,
-    FIRST_INTER = INTER_EVEN_AND_ODD
+    FIRST_INTER = INTER_HALVES
 } Parent;
 
 extern const char *const parent_names[];

@@ -79,10 +79,13 @@ static void first_left_out(void)
 {
     const int absent[] = {MPI_UNDEFINED, 1};
     int colors[MTEST_MAX_MEMBERS] = {0}, keys[MTEST_MAX_MEMBERS] = {0};
-    Comm parent = make_parent(INTER_EVEN_AND_ODD);
+    Comm parent = make_parent(INTER_HALVES);
+    const int first =
+        (MTest_Position(parent.local, 0) == MPI_UNDEFINED ? parent.remote : parent.local)
+            .members[0];
     for (size_t i = 0; i < MTEST_COUNT(absent); i++) {
-        colors[0] = absent[i];
-        MTest_Detail("colour %d at rank 0", colors[0]);
+        colors[first] = absent[i];
+        MTest_Detail("colour %d at rank %d of the world", absent[i], first);
         check_subset(&parent, split_by(&parent, colors, keys), rule);
     }
     MTest_FreeComm(&parent.comm);
@@ -127,8 +130,8 @@ int main(int argc, char **argv)
             sweep(kind);
     if (MTest_Case("splits of splits"))
         repeatedly(WORLD);
-    if (MTest_Case("splits of splits of an intercommunicator") && need_parent(INTER_EVEN_AND_ODD))
-        repeatedly(INTER_EVEN_AND_ODD);
+    if (MTest_Case("splits of splits of an intercommunicator") && need_parent(INTER_HALVES))
+        repeatedly(INTER_HALVES);
     if (MTest_Case("inter, the first rank of a side left out") && need_ranks(3))
         first_left_out();
     return MTest_Done();

@@ -75,7 +75,6 @@ int main(int argc, char **argv)
         {"range_", "one triplet", by_one_range},
         {"range_", "several triplets", by_several_ranges},
         {"range_", "strides longer than the group", by_long_strides},
-
     };
     const Sample *samples;
     MTest_Init(&argc, &argv);

@@ -1,6 +1,8 @@
 /* MPI_Cart_create, MPI_Cart_sub and MPI_Cart_map, with every query on what they make. */
 #include "grids.h"
 
+enum { SMALL = 8 };
+
 static const char created[] =
     "MPI-5.0 8.5.1: a grid takes the processes that it needs, in their order unless reordered";
 
@@ -13,20 +15,34 @@ static void check_creation(MPI_Comm parent, const Grid *grid, int reorder)
     MTest_FreeComm(&comm);
 }
 
-/* Every shape of at most 8 nodes that extends `grid` to `ndims` dimensions. The patterns of
+/* Every shape that extends `grid` to `ndims` dimensions and `nodes` nodes. The patterns of
  * periodicity take turns. */
-static void small_shapes(MPI_Comm parent, Grid grid, int ndims, unsigned *turn)
+static void all_shapes(MPI_Comm parent, Grid grid, int ndims, int nodes, unsigned *turn)
 {
-    const int most = MTest_Size() < 8 ? MTest_Size() : 8, last = grid.ndims++;
-    for (grid.dims[last] = 1; grid_size(&grid) <= most; grid.dims[last]++) {
-        if (grid.ndims < ndims) {
-            small_shapes(parent, grid, ndims, turn);
-            continue;
-        }
+    if (grid.ndims == ndims) {
         for (int i = 0; i < ndims; i++)
             grid.periods[i] = *turn >> i & 1;
         ++*turn;
-        check_creation(parent, &grid, 0);
+        if (parent != MPI_COMM_NULL)
+            check_creation(parent, &grid, 0);
+        return;
+    }
+    const int left = nodes / grid_size(&grid), last = grid.ndims++;
+    for (grid.dims[last] = grid.ndims < ndims ? 1 : left; grid.dims[last] <= left;
+         grid.dims[last]++)
+        if (left % grid.dims[last] == 0)
+            all_shapes(parent, grid, ndims, nodes, turn);
+}
+
+/* Each on a parent of its own size. */
+static void small_shapes(int ndims)
+{
+    unsigned turn = (unsigned)MTest_Seed();
+    for (int nodes = 1; nodes <= SMALL && nodes <= MTest_Size(); nodes++) {
+        MPI_Comm parent =
+            MTest_CommOfSet(MTest_Slice(MTest_Reversed(MTest_WorldSet()), 0, 1, nodes));
+        all_shapes(parent, (Grid){0}, ndims, nodes, &turn);
+        MTest_FreeComm(&parent);
     }
 }
 
@@ -38,10 +54,18 @@ static Grid any_grid(int size, int ndims, MTestRandom *random)
 static void random_shapes(MPI_Comm parent, int reorder)
 {
     MTestRandom random = MTest_Random(reorder);
-    for (int round = 0; round < 2 * MAX_DIMS; round++) {
-        const int size = round % 2 ? MTest_RandomInt(&random, 1, MTest_Size()) : MTest_Size();
-        const Grid grid = any_grid(size, 1 + round / 2, &random);
-        check_creation(parent, &grid, reorder);
+    for (int ndims = 1; ndims <= MAX_DIMS; ndims++) {
+        const Grid grid = any_grid(MTest_Size(), ndims, &random);
+        check_creation(ndims % 2 ? parent : MPI_COMM_WORLD, &grid, reorder);
+    }
+}
+
+static void fewer_nodes(MPI_Comm parent, int reorder)
+{
+    MTestRandom random = MTest_Random(6 + reorder);
+    for (int missing = 1; missing < SMALL && missing < MTest_Size(); missing++) {
+        const Grid grid = any_grid(MTest_Size() - missing, 1 + missing % 4, &random);
+        check_creation(missing % 3 ? parent : MPI_COMM_WORLD, &grid, reorder);
     }
 }
 
@@ -184,13 +208,14 @@ int main(int argc, char **argv)
     MTest_Init(&argc, &argv);
     MPI_Comm parent = reversed_world();
     for (int ndims = 1; ndims <= 3; ndims++)
-        if (MTest_Case("small shapes of %d dimensions", ndims)) {
-            unsigned turn = (unsigned)MTest_Seed();
-            small_shapes(ndims == 2 ? MPI_COMM_WORLD : parent, (Grid){0}, ndims, &turn);
-        }
-    for (int reorder = 0; reorder <= 1; reorder++)
+        if (MTest_Case("small shapes of %d dimensions", ndims))
+            small_shapes(ndims);
+    for (int reorder = 0; reorder <= 1; reorder++) {
         if (MTest_Case("random shapes%s", reorder ? ", reordered" : ""))
             random_shapes(parent, reorder);
+        if (MTest_Case("fewer nodes than processes%s", reorder ? ", reordered" : ""))
+            fewer_nodes(parent, reorder);
+    }
     for (size_t i = 0; i < MTEST_COUNT(cases); i++)
         if (MTest_Case("%s", cases[i].name))
             cases[i].check(parent);

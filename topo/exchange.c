@@ -209,7 +209,7 @@ static void expect_slot(const Exchange *exchange, char *expected, int slot, unsi
                      exchange->receive.blocks[slot].size);
 }
 
-static void check_buffers(Exchange *exchange)
+static bool check_buffers(Exchange *exchange)
 {
     const Side *send = &exchange->send, *receive = &exchange->receive;
     const Neighbors *from = &exchange->neighborhood->sources;
@@ -226,13 +226,14 @@ static void check_buffers(Exchange *exchange)
     for (int slot = 0; slot < from->count; slot++)
         if (from->ranks[slot] != MPI_PROC_NULL)
             expect_slot(exchange, expected, slot, &taken[from->ranks[slot]]);
-    MTEST_CHECK_BYTES(received, expected, receive->size, delivered);
+    const bool right = MTEST_CHECK_BYTES(received, expected, receive->size, delivered);
     free(expected);
     free(sent);
     free(received);
+    return right;
 }
 
-void finish_exchange(Exchange *exchange, bool by_testing)
+bool finish_exchange(Exchange *exchange, bool by_testing)
 {
     const Mode mode = exchange->function.mode;
     for (int done = mode == BLOCKING; !done;) {
@@ -242,9 +243,10 @@ void finish_exchange(Exchange *exchange, bool by_testing)
         else
             MTEST_CALL(MPI_Wait(&exchange->request, MPI_STATUS_IGNORE));
     }
-    check_buffers(exchange);
+    const bool right = check_buffers(exchange);
     MTEST_CHECK_INT(exchange->request != MPI_REQUEST_NULL, mode == PERSISTENT,
                     "MPI-5.0 3.7.3: completion frees a request, unless it is persistent");
+    return right;
 }
 
 void free_exchange_types(Exchange *exchange)

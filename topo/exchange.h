@@ -51,8 +51,8 @@ typedef struct {
 Exchange *prepare_exchange(Function function, const Neighborhood *neighborhood, Setting setting);
 /* Calls or starts the operation, with data that no other round has. */
 void start_exchange(Exchange *exchange, int round);
-/* Waits or tests, and checks both buffers. */
-void finish_exchange(Exchange *exchange, bool by_testing);
+/* Waits or tests, and checks both buffers. Returns whether the right data came. */
+bool finish_exchange(Exchange *exchange, bool by_testing);
 /* May come early, while the operation is pending. */
 void free_exchange_types(Exchange *exchange);
 void free_exchange(Exchange *exchange);

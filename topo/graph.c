@@ -12,24 +12,28 @@ static void check_creation(MPI_Comm parent, const Graph *graph, int reorder)
     MTest_FreeComm(&comm);
 }
 
+static void check_drawn(MPI_Comm parent, Pattern pattern, int nodes, bool symmetric, int reorder)
+{
+    MTestRandom random = MTest_Random(4 * (uint64_t)pattern + 2 * (uint64_t)symmetric + reorder);
+    const Graph graph = draw_graph(pattern, nodes, symmetric, &random);
+    check_creation(parent, &graph, reorder);
+}
+
 static void creations(MPI_Comm parent, Pattern pattern)
 {
-    MTestRandom random = MTest_Random(pattern);
-    const int size = MTest_Size(), fewer = size > 1 ? size - 1 : 1;
-    const struct {
-        MPI_Comm parent;
-        int nodes, symmetric, reorder;
-    } rows[] = {{MPI_COMM_WORLD, size, true, 0},
-                {parent, size, false, 0},
-                {parent, size, true, 1},
-                {parent, fewer, false, 0},
-                {parent, fewer, false, 1},
-                {MPI_COMM_WORLD, (size + 1) / 2, true, 0},
-                {parent, 1, true, 0},
-                {MPI_COMM_SELF, 1, true, 1}};
-    for (size_t i = 0; i < MTEST_COUNT(rows); i++) {
-        const Graph graph = draw_graph(pattern, rows[i].nodes, rows[i].symmetric, &random);
-        check_creation(rows[i].parent, &graph, rows[i].reorder);
+    check_drawn(MPI_COMM_WORLD, pattern, MTest_Size(), true, 0);
+    check_drawn(parent, pattern, MTest_Size(), false, 0);
+    check_drawn(parent, pattern, MTest_Size(), true, 1);
+    check_drawn(MPI_COMM_SELF, pattern, 1, true, pattern % 2);
+}
+
+static void fewer_nodes(MPI_Comm parent, int reorder)
+{
+    const int size = MTest_Size();
+    for (Pattern pattern = 0; pattern < PATTERNS; pattern++) {
+        check_drawn(parent, pattern, size > 1 ? size - 1 : 1, false, reorder);
+        check_drawn(pattern % 2 ? parent : MPI_COMM_WORLD, pattern,
+                    pattern % 3 ? (size + 1) / 2 : 1, true, reorder);
     }
 }
 
@@ -77,6 +81,9 @@ int main(int argc, char **argv)
     for (Pattern pattern = 0; pattern < PATTERNS; pattern++)
         if (MTest_Case("%s", pattern_names[pattern]))
             creations(parent, pattern);
+    for (int reorder = 0; reorder <= 1; reorder++)
+        if (MTest_Case("fewer nodes than processes%s", reorder ? ", reordered" : ""))
+            fewer_nodes(parent, reorder);
     if (MTest_Case("no nodes")) {
         const Graph empty = {0};
         check_creation(parent, &empty, 0);

@@ -1,8 +1,11 @@
 /* What every neighbourhood collective delivers, over topologies, sizes, types and layouts. */
 #include "exchange.h"
 
-/* Past the size at which libraries stop sending eagerly. */
-enum { LONG_BLOCK = 9000 };
+/* Past the size at which libraries stop sending eagerly, and past a count of 16 bits. */
+enum { MANY_INTS = 9000, MANY_BYTES = 66000 };
+
+/* A call that went wrong may have left messages behind, so the driver had better start afresh. */
+static bool ends_at_failure;
 
 static void run(Function function, const Neighborhood *neighborhood, Setting setting, int starts)
 {
@@ -14,7 +17,8 @@ static void run(Function function, const Neighborhood *neighborhood, Setting set
     Exchange *exchange = prepare_exchange(function, neighborhood, setting);
     for (int start = 0; start < (function.mode == PERSISTENT ? starts : 1); start++) {
         start_exchange(exchange, 2 * setting.salt + start);
-        finish_exchange(exchange, (setting.salt + start) % 4 == 3);
+        if (!finish_exchange(exchange, (setting.salt + start) % 4 == 3) && ends_at_failure)
+            MPI_Abort(MPI_COMM_WORLD, 1);
     }
     free_exchange(exchange);
 }
@@ -45,9 +49,12 @@ static void simple(Function function, int stream)
             draw_setting(elements, turn % SHAPES, turn % LAYOUTS, &random), 2);
     }
     for (int i = 0; i < 2; i++) {
-        Setting setting = draw_setting(LONG_BLOCK, i ? STRIDED : PLAIN, GAPPED, &random);
-        setting.basic = MPI_INT;
-        run(function, &members[i ? count - 1 : 1], setting, 2 + i);
+        Setting setting =
+            draw_setting(i ? MANY_INTS : MANY_BYTES, i ? STRIDED : PLAIN, GAPPED, &random);
+        setting.basic = i ? MPI_INT : MPI_UNSIGNED_CHAR;
+        if (i == 0)
+            setting.shapes[0] = PLAIN;
+        run(function, &members[i ? count - 1 : 1], setting, 1 + 2 * i);
     }
 }
 
@@ -89,7 +96,7 @@ int main(int argc, char **argv)
         for (int i = 0; i < FUNCTIONS; i++)
             if (has_function(function_at(i)))
                 special(function_at(i), FROM_ANY_EDGES);
-    /* Last, and the plain forms last of all: a library that fails here leaves stray messages. */
+    ends_at_failure = true;
     for (int large = 1; large >= 0; large--)
         for (Operation operation = 0; operation < OPERATIONS; operation++) {
             const Function function = {operation, BLOCKING, large};
