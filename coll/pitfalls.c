@@ -129,7 +129,7 @@ static bool unlike_between_groups(const Spec *spec)
 
 static bool empty_and_noncommutative(const Spec *spec)
 {
-    return spec->party->inter && spec->leaves == 0 && spec->op == ORDERED;
+    return spec->leaves == 0 && spec->op == ORDERED;
 }
 
 static bool has_lower_bound(const Spec *spec)
@@ -245,7 +245,7 @@ const Pitfall *pitfalls(void)
          even_out},
         {"exscan with a null buffer at rank 0", BIT(EXSCAN), ANY_FORM, null_at_rank_zero,
          fill_with_buffers},
-        {"empty noncommutative reductions between groups", BIT(SCAN) - BIT(REDUCE), BIT(BLOCKING),
+        {"empty noncommutative reductions", BIT(SCAN) - BIT(REDUCE), BIT(BLOCKING),
          empty_and_noncommutative, commute},
         /* Last, since they can corrupt the heap unnoticed. */
         {"vectors between groups with unlike types", BIT(GATHERV) | BIT(SCATTERV) | BIT(ALLGATHERV),

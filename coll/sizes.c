@@ -4,13 +4,14 @@
 /* Of all the blocks of a buffer together. */
 static const int kibibytes[] = {14, 36, 90, 200, 540, 1100};
 
-static void run_size(Function function, int number, int bytes, MTestRandom *random)
+enum { PLAIN = 0, DRAWN = -1, INTRICATE_KIBIBYTES = 270 };
+
+static void run_size(Function function, int number, int bytes, int content, MTestRandom *random)
 {
     Kind kind = function.kind;
     Spec spec = draw_spec(function, setting_at(kind, number), random);
-    /* Most of the time would go into derived types and user functions. */
-    if (bytes > 100 * 1024 && MTest_RandomInt(random, 0, 3) > 0)
-        draw_content(&spec, 0, random);
+    if (content != DRAWN)
+        draw_content(&spec, content, random);
     if (!spec.party->inter)
         spec.party = stock(false, 0);
     int blocks = kind_is(kind, SENDS_EACH | RECEIVES_EACH | SHARES) ? spec.party->members : 1;
@@ -20,13 +21,26 @@ static void run_size(Function function, int number, int bytes, MTestRandom *rand
     run(spec);
 }
 
-/* With many ranks, a large-count form gets only every third size. */
+/* With many ranks, a large-count form gets only every third size. Among the longest, most of the
+ * time would go into derived types and user functions. */
 static void sweep_function(Function function)
 {
     MTestRandom random = function_random(function, MTest_Size());
     int number = MTest_RandomInt(&random, 0, 5), step = function.large && !few_ranks() ? 3 : 1;
-    for (size_t i = number % step; i < MTEST_COUNT(kibibytes); i += step)
-        run_size(function, number++, 1024 * kibibytes[i], &random);
+    for (size_t i = number % step; i < MTEST_COUNT(kibibytes); i += step) {
+        bool plain = kibibytes[i] > 100 && MTest_RandomInt(&random, 0, 3) > 0;
+        run_size(function, number++, 1024 * kibibytes[i], plain ? PLAIN : DRAWN, &random);
+    }
+}
+
+/* So that it is not left to chance, each setting meets long blocks with derived types on both
+ * sides, or with a noncommutative operation. */
+static void sweep_intricate(Function function)
+{
+    MTestRandom random = function_random(function, 0);
+    int content = kind_is(function.kind, REDUCES) ? CONTENTS - 1 : 1;
+    for (int number = 0; number == 0 || setting_at(function.kind, number) != APART; number++)
+        run_size(function, number, 1024 * INTRICATE_KIBIBYTES, content, &random);
 }
 
 int main(int argc, char **argv)
@@ -34,7 +48,11 @@ int main(int argc, char **argv)
     survey_begin(&argc, &argv);
     for (Kind kind = 0; kind < KINDS; kind++)
         if (MTest_Case("%s", kind_name(kind)))
-            for (int number = 0; number < variant_count(); number++)
-                sweep_function(variant(kind, number));
+            for (int number = 0; number < variant_count(); number++) {
+                Function function = variant(kind, number);
+                sweep_function(function);
+                if (function.large == few_ranks())
+                    sweep_intricate(function);
+            }
     return survey_end();
 }

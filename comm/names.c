@@ -87,6 +87,22 @@ static void local_and_separate(MPI_Comm comm)
     MTest_FreeComm(&copy);
 }
 
+static void many_at_once(void)
+{
+    enum { MANY = 300 };
+    MPI_Comm comms[MANY];
+    char names[MANY][16];
+    for (int i = 0; i < MANY; i++) {
+        MTEST_CALL(MPI_Comm_dup(MPI_COMM_SELF, &comms[i]));
+        snprintf(names[i], sizeof names[i], "number %d", i);
+        set_name(comms[i], names[i]);
+    }
+    for (int i = 0; i < MANY; i++) {
+        check_name(comms[i], names[i], kept);
+        MTest_FreeComm(&comms[i]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const char predefined[] = "MPI-5.0 7.8: predefined communicators have their own names";
@@ -104,6 +120,8 @@ int main(int argc, char **argv)
         else
             MTest_Skip("this rule came with MPI 4.1");
     }
+    if (MTest_Case("many at once"))
+        many_at_once();
     for (size_t i = 0; i < MTEST_COUNT(kinds); i++)
         if (MTest_Case("%s", kinds[i]) && MTest_NeedComm(MTest_CommKind(kinds[i]))) {
             MPI_Comm comm = MTest_MakeComm(MTest_CommKind(kinds[i]));

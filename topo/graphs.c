@@ -2,8 +2,8 @@
 
 #include <limits.h>
 
-const char *const pattern_names[] = {"ring",     "star",           "complete",         "scattered",
-                                     "no edges", "repeated edges", "scattered repeats"};
+const char *const pattern_names[] = {"ring",     "star",           "complete",          "scattered",
+                                     "no edges", "repeated edges", "scattered repeats", "hub"};
 
 /* Edges join only nodes that are this near, which bounds the degrees. */
 enum { REACH = 5 };
@@ -24,6 +24,8 @@ static int multiplicity(Pattern pattern, int from, int to, int nodes, MTestRando
         return 3 * next + 2 * (from == to);
     case SCATTERED_REPEATED:
         return abs(from - to) <= 2 ? MTest_RandomInt(random, 0, 2) : 0;
+    case HUB: /* Repeats give one node a high degree even among few. */
+        return from == 0 && to <= 3 ? 13 : to == 0 && from <= 2 ? 11 : 0;
     default:
         return 0;
     }

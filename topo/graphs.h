@@ -24,6 +24,7 @@ typedef enum {
     NO_EDGES,
     REPEATED,
     SCATTERED_REPEATED,
+    HUB,
     PATTERNS,
     FIRST_REPEATING = REPEATED
 } Pattern;

@@ -3,6 +3,7 @@
 
 /* Past the size at which libraries stop sending eagerly, and past a count of 16 bits. */
 enum { MANY_INTS = 9000, MANY_BYTES = 66000 };
+enum { MANY_STARTS = 18 };
 
 /* A call that went wrong may have left messages behind, so the driver had better start afresh. */
 static bool ends_at_failure;
@@ -46,7 +47,8 @@ static void simple(Function function, int stream)
         const int elements = sizes[row % size_count];
         turn += elements > 1;
         run(function, &members[row / size_count],
-            draw_setting(elements, turn % SHAPES, turn % LAYOUTS, &random), 2);
+            draw_setting(elements, turn % SHAPES, turn % LAYOUTS, &random),
+            row == 2 ? MANY_STARTS : 2);
     }
     for (int i = 0; i < 2; i++) {
         Setting setting =
@@ -77,6 +79,13 @@ static void in_all_modes(Function function, Family family)
             special(function, family);
 }
 
+static void in_all_forms(Family family)
+{
+    for (int i = 0; i < FUNCTIONS; i++)
+        if (has_function(function_at(i)))
+            special(function_at(i), family);
+}
+
 int main(int argc, char **argv)
 {
     static const char *const names[] = {[REPEATED_EDGES] = "repeated edges",
@@ -93,9 +102,11 @@ int main(int argc, char **argv)
                 special(function, family);
     }
     if (MTest_Case("all forms, after MPI_Dist_graph_create"))
-        for (int i = 0; i < FUNCTIONS; i++)
-            if (has_function(function_at(i)))
-                special(function_at(i), FROM_ANY_EDGES);
+        in_all_forms(FROM_ANY_EDGES);
+    /* New topologies get the handles of those on which every function has run. */
+    free_neighborhoods();
+    if (MTest_Case("all forms, uncommon topologies"))
+        in_all_forms(UNCOMMON);
     ends_at_failure = true;
     for (int large = 1; large >= 0; large--)
         for (Operation operation = 0; operation < OPERATIONS; operation++) {

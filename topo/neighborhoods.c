@@ -28,26 +28,50 @@ static Neighborhood *add(const Maker *maker, MPI_Comm comm, int topology, const 
     return added;
 }
 
-static void add_grid(const Maker *maker, Grid grid)
+static Neighborhood *add_as_grid(const Maker *maker, MPI_Comm comm, Grid grid)
 {
-    Neighborhood *added =
-        add(maker, make_cartesian(maker->parent, &grid, 0), MPI_CART, grid_text(&grid));
+    Neighborhood *added = add(maker, comm, MPI_CART, grid_text(&grid));
     Neighbors *list = &added->sources;
     for (int direction = 0; direction < grid.ndims; direction++)
         for (int step = -1; step <= 1; step += 2)
             list->ranks[list->count++] = grid_neighbor(&grid, added->rank, direction, step);
     added->destinations = *list;
+    return added;
 }
 
-static void add_graph(Maker *maker, Pattern pattern)
+static Neighborhood *add_grid(const Maker *maker, Grid grid)
+{
+    return add_as_grid(maker, make_cartesian(maker->parent, &grid, 0), grid);
+}
+
+/* The last two dimensions of three. */
+static void add_subgrid(const Maker *maker, Grid grid)
+{
+    MPI_Comm whole = make_cartesian(maker->parent, &grid, 0), part = MPI_COMM_NULL;
+    if (whole != MPI_COMM_NULL)
+        MTEST_CALL(MPI_Cart_sub(whole, (const int[]){0, 1, 1}, &part));
+    MTest_FreeComm(&whole);
+    add_as_grid(maker, part,
+                (Grid){2, {grid.dims[1], grid.dims[2]}, {grid.periods[1], grid.periods[2]}});
+}
+
+static void replace_by_duplicate(Neighborhood *added, const char *way)
+{
+    MPI_Comm original = added->comm;
+    added->comm = MTest_CommKind(way)->derive(original);
+    MTest_FreeComm(&original);
+}
+
+static Neighborhood *add_graph(Maker *maker, Pattern pattern)
 {
     const Graph graph = draw_graph(pattern, MTest_Size(), true, &maker->random);
     Neighborhood *added =
         add(maker, make_graph(maker->parent, &graph, 0), MPI_GRAPH, pattern_names[pattern]);
     added->sources = added->destinations = destinations_of(&graph, added->rank);
+    return added;
 }
 
-static void add_dist_graph(Maker *maker, Pattern pattern, Distribution how)
+static Neighborhood *add_dist_graph(Maker *maker, Pattern pattern, Distribution how)
 {
     const bool symmetric =
         maker->family != UNEQUAL_DEGREES && pattern != RING && pattern != REPEATED;
@@ -59,6 +83,20 @@ static void add_dist_graph(Maker *maker, Pattern pattern, Distribution how)
     /* The order is then the library's choice. */
     if (how.teller != BY_BOTH_ENDS)
         query_neighbors(added->comm, &added->sources, false, &added->destinations, false);
+    return added;
+}
+
+static void make_uncommon(Maker *maker)
+{
+    const int size = MTest_Size(), two = size > 1 ? 2 : 1;
+    const Grid line = {1, {size}, {size > 2}};
+    replace_by_duplicate(add_grid(maker, (Grid){2, {size, 1}, {size > 2, 0}}), "dup");
+    replace_by_duplicate(add_graph(maker, RING), "idup");
+    replace_by_duplicate(add_dist_graph(maker, RING, (Distribution){0}), "dup with info");
+    add_subgrid(maker, (Grid){3, {two, 1, size / two}, {1, 0, size / two > 2}});
+    add_as_grid(maker, make_cartesian(maker->parent, &line, 1), line);
+    add_grid(maker, (Grid){0});
+    add_graph(maker, HUB);
 }
 
 static void make_family(Maker *maker)
@@ -90,6 +128,9 @@ static void make_family(Maker *maker)
         break;
     case SEVERAL_LOOPS:
         add_grid(maker, (Grid){3, {1, size, 1}, {1, 0, 1}});
+        break;
+    case UNCOMMON:
+        make_uncommon(maker);
         break;
     default:
         add_dist_graph(maker, COMPLETE, (Distribution){.teller = BY_ANYONE});
