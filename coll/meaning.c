@@ -93,7 +93,8 @@ static Shape shape_of(const Spec *spec, bool sending, int block)
                   : shaped[spec->typing] ? spec->shape
                                          : BARE;
     bool lone = !is(spec, sending ? SENDS_EACH : RECEIVES_EACH);
-    return shape == COLUMN && lone && spec->no_lone_column ? BELOW_ZERO : shape;
+    bool no_column = spec->leaves > MAX_COLUMN_LEAVES || (lone && spec->no_lone_column);
+    return shape == COLUMN && no_column ? BELOW_ZERO : shape;
 }
 
 /* Only MPI_Alltoallw can give each pair a signature of its own. */

@@ -272,6 +272,8 @@ bool pitfall_concerns(const Pitfall *pitfall, Function function)
 /* The way out of one pitfall may lead into another. */
 void avoid_pitfalls(Spec *spec, const Pitfall *kept)
 {
+    if (spec->shape == COLUMN && spec->leaves > MAX_COLUMN_LEAVES)
+        spec->shape = PADDED;
     for (int pass = 0; pass < 2; pass++)
         for (const Pitfall *pitfall = pitfalls(); pitfall->name; pitfall++)
             if (pitfall != kept && pitfall_concerns(pitfall, spec->function) &&

@@ -48,6 +48,10 @@ typedef struct {
     uint64_t salt;
 } Spec;
 
+/* Libraries set aside the true extent for each item, which for columns is the square of the length.
+ * Running out of memory is no defect, so longer blocks take another shape. */
+enum { MAX_COLUMN_LEAVES = 2000 };
+
 /* A generator that depends on the spec and the three numbers alone. */
 MTestRandom spec_random(const Spec *spec, int purpose, int one, int other);
 void spec_describe(const Spec *spec, char *text, size_t size);
