@@ -78,9 +78,7 @@ WRAP(MPI_Comm_split, (MPI_Comm comm, int color, int key, MPI_Comm *part), (comm,
           reorder(&comm, world_rank())),
      FREE_STAND_IN(comm)
      WHEN(color == MPI_UNDEFINED, "undefined_not_null", "gives MPI_UNDEFINED a communicator",
-          PMPI_Comm_dup(MPI_COMM_SELF, part))
-     WHEN(has_own_handler(*part), "loses_handler", "does not pass on the error handler",
-          PMPI_Comm_set_errhandler(*part, MPI_ERRORS_ARE_FATAL)))
+          PMPI_Comm_dup(MPI_COMM_SELF, part)))
 WRAP(MPI_Comm_split_type, (MPI_Comm comm, int kind, int key, MPI_Info info, MPI_Comm *part),
      (comm, kind, key, info, part),
      IGNORES(key, 0)

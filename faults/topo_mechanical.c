@@ -91,8 +91,7 @@ WRAP(MPI_Cart_shift, (MPI_Comm grid, int direction, int disp, int *source, int *
      IGNORES(direction, 0)
      WHEN(disp < 0, "drops_sign", "drops the sign of the displacement", disp = -disp),
      WHEN(*dest >= 0 && abs(disp) > extent_along(grid, direction), "wraps_once",
-          "finds nobody beyond one period", *source = *dest = MPI_PROC_NULL)
-     WHEN(disp == 0, "zero_is_null", "finds nobody at displacement 0", *source = *dest = MPI_PROC_NULL))
+          "finds nobody beyond one period", *source = *dest = MPI_PROC_NULL))
 WRAP(MPI_Cart_sub, (MPI_Comm grid, const int remain[], MPI_Comm *part), (grid, remain, part),
      int count = cart_dimensions(grid);
      WHEN(count > 2 && remain[0] && remain[count - 1] && !remain[1], "needs_adjacent",

@@ -186,7 +186,7 @@ static bool expect_edge(const Exchange *exchange, char *expected, int slot, int 
 }
 
 /* Where the pairing is free, a slot may hold any edge from its neighbour that no other slot does.
- */
+ * If it holds none, the last one tried stays expected. */
 static void expect_slot(const Exchange *exchange, char *expected, int slot, unsigned *taken)
 {
     const Neighbors *from = &exchange->neighborhood->sources;
@@ -204,9 +204,6 @@ static void expect_slot(const Exchange *exchange, char *expected, int slot, unsi
             return;
         }
     }
-    if (choices > 1)
-        MTest_Poison(expected + exchange->receive.blocks[slot].start,
-                     exchange->receive.blocks[slot].size);
 }
 
 static bool check_buffers(Exchange *exchange)

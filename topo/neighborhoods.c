@@ -2,7 +2,7 @@
 
 #include "grids.h"
 
-enum { MAX_MEMBERS = 8 };
+enum { MAX_MEMBERS = 9 };
 
 static struct {
     int count;
@@ -96,6 +96,8 @@ static void make_uncommon(Maker *maker)
     add_subgrid(maker, (Grid){3, {two, 1, size / two}, {1, 0, size / two > 2}});
     add_as_grid(maker, make_cartesian(maker->parent, &line, 1), line);
     add_grid(maker, (Grid){0});
+    add_grid(maker, (Grid){3, {1, 1, size}, {0, 0, size > 2}});
+    add_grid(maker, (Grid){5, {1, 1, 1, two, size / two}, {0}});
     add_graph(maker, HUB);
 }
 

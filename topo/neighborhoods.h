@@ -12,7 +12,7 @@ typedef enum {
     SEVERAL_LOOPS,   /* two periodic dimensions of size 1 */
     UNEQUAL_DEGREES, /* more sources than destinations, or fewer */
     FROM_ANY_EDGES,  /* made by MPI_Dist_graph_create */
-    UNCOMMON,        /* duplicates, subgrids, reordered ones, degrees of 0 and of dozens */
+    UNCOMMON,        /* duplicates, subgrids, reordered ones, 0 to 5 dimensions, a hub */
     FAMILIES
 } Family;
 
