@@ -51,13 +51,16 @@ static void check_arithmetic(bool far)
 #endif
 }
 
-/* One block at the address of the data, by each constructor that takes addresses. */
+/* Whether the call counts the items at MPI_BOTTOM. Otherwise they are one block of its type. */
+static bool call_counts;
+
+/* One block at the address of the data, by each constructor that takes addresses. The large-count
+ * forms must not be given any (MPI-5.0 5.1.1). */
 static MPI_Datatype placed(MPI_Datatype handle, const MTestData *data, const Sample *sample)
 {
     const MTestConstructor constructors[] = {MTEST_HINDEXED, MTEST_HINDEXED_BLOCK, MTEST_STRUCT};
-    MPI_Count numbers[] = {1, data->count, address_of(data->address)};
-    return committed(
-        construct(&(Call){constructors[sample->number % 3], numbers, &handle}, sample->form));
+    MPI_Count numbers[] = {1, call_counts ? 1 : data->count, address_of(data->address)};
+    return committed(construct(&(Call){constructors[sample->number % 3], numbers, &handle}, PLAIN));
 }
 
 static int items_of(const Sample *sample)
@@ -68,17 +71,17 @@ static int items_of(const Sample *sample)
 /* MPI_BOTTOM is on one side at a time, so that two wrongs cannot make a right. */
 static void send_at_bottom(MPI_Datatype handle, const Sample *sample)
 {
-    int count = items_of(sample);
+    int count = items_of(sample), items = call_counts ? count : 1;
     bool sends = sample->number % 2;
     MTestData own = drawn_data(sample->type, count, MTest_Rank(), sample->number),
               got = MTest_Data(sample->type, count);
     MTestData sent = drawn_data(sample->type, count, left_rank(), sample->number);
     MPI_Datatype absolute = placed(handle, sends ? &own : &got, sample);
     if (sends)
-        MTEST_CALL(MPI_Sendrecv(MPI_BOTTOM, 1, absolute, right_rank(), 0, got.address, count,
+        MTEST_CALL(MPI_Sendrecv(MPI_BOTTOM, items, absolute, right_rank(), 0, got.address, count,
                                 handle, left_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
     else
-        MTEST_CALL(MPI_Sendrecv(own.address, count, handle, right_rank(), 0, MPI_BOTTOM, 1,
+        MTEST_CALL(MPI_Sendrecv(own.address, count, handle, right_rank(), 0, MPI_BOTTOM, items,
                                 absolute, left_rank(), 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE));
     check_arrived(&got, &sent, entries_in(&sent), bottom);
     release(absolute);
@@ -88,17 +91,18 @@ static void send_at_bottom(MPI_Datatype handle, const Sample *sample)
 
 static void pack_at_bottom(MPI_Datatype handle, const Sample *sample)
 {
-    int count = items_of(sample);
+    int count = items_of(sample), items = call_counts ? count : 1;
     bool packs = sample->number % 2;
     MTestData own = drawn_data(sample->type, count, MTest_Rank(), sample->number),
               got = MTest_Data(sample->type, count);
     MPI_Datatype absolute = placed(handle, packs ? &own : &got, sample);
     Packed unit = packed_buffer(
-        pack_size(packs ? 1 : count, packs ? absolute : handle, sample->form, MPI_COMM_WORLD),
+        pack_size(packs ? items : count, packs ? absolute : handle, sample->form, MPI_COMM_WORLD),
         sample->form, MPI_COMM_WORLD);
-    pack(packs ? MPI_BOTTOM : own.address, packs ? 1 : count, packs ? absolute : handle, &unit);
+    pack(packs ? MPI_BOTTOM : own.address, packs ? items : count, packs ? absolute : handle, &unit);
     unit.position = 0;
-    unpack(&unit, packs ? got.address : MPI_BOTTOM, packs ? count : 1, packs ? handle : absolute);
+    unpack(&unit, packs ? got.address : MPI_BOTTOM, packs ? count : items,
+           packs ? handle : absolute);
     check_arrived(&got, &own, entries_in(&own), bottom);
     free_packed(&unit);
     release(absolute);
@@ -125,7 +129,7 @@ static void check_separate_variables(Route route, Form form)
     MPI_Count numbers[] = {
         3, 2, 2, 2, address_of(automatic), address_of(fixed), address_of(allocated)};
     MPI_Datatype type = committed(construct(
-        &(Call){MTEST_STRUCT, numbers, (MPI_Datatype[]){MPI_INT, MPI_INT, MPI_INT}}, form));
+        &(Call){MTEST_STRUCT, numbers, (MPI_Datatype[]){MPI_INT, MPI_INT, MPI_INT}}, PLAIN));
     MPI_Comm comm = route == PACK ? MPI_COMM_WORLD : MPI_COMM_NULL;
     int origin = route == SEND ? left_rank() : route == BROADCAST ? 0 : MTest_Rank();
     for (int i = 0; i < 6; i++) {
@@ -170,9 +174,15 @@ int main(int argc, char **argv)
         if (MTest_Case("separate variables, %s", routes[route]))
             for (int form = PLAIN; form < FORMS; form++)
                 check_separate_variables(route, form);
-    if (MTest_Case("families at MPI_BOTTOM, send"))
-        survey_in_one_case(&(Survey){.check = send_at_bottom, is_ordinary, 12, .moves_data = true});
-    if (MTest_Case("families at MPI_BOTTOM, pack"))
-        survey_in_one_case(&(Survey){.check = pack_at_bottom, is_ordinary, 12, .moves_data = true});
+    for (int several = 0; several <= 1; several++) {
+        const char *what = several ? "several items" : "families";
+        call_counts = several;
+        if (MTest_Case("%s at MPI_BOTTOM, send", what))
+            survey_in_one_case(
+                &(Survey){.check = send_at_bottom, is_ordinary, 8, .moves_data = true});
+        if (MTest_Case("%s at MPI_BOTTOM, pack", what))
+            survey_in_one_case(
+                &(Survey){.check = pack_at_bottom, is_ordinary, 8, .moves_data = true});
+    }
     return MTest_Done();
 }

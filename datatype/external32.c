@@ -17,6 +17,19 @@ static void check_counts(const MTestBasic *basic)
     MTest_FreeType(type);
 }
 
+/* A round trip would not show a conversion that stops short in both directions. */
+static void check_long_run(MPI_Datatype handle)
+{
+    MTestType *type = named(handle);
+    MTestData data = drawn_data(type, 70001, MTest_Rank(), 0);
+    for (int form = PLAIN; form < FORMS; form++) {
+        show_type(type, form);
+        check_external_data(handle, &data, form, 66000);
+    }
+    free_data(&data);
+    MTest_FreeType(type);
+}
+
 static void check_extremes(MPI_Datatype handle, long double least, long double most,
                            long double epsilon)
 {
@@ -147,6 +160,10 @@ int main(int argc, char **argv)
                 check_counts(basic);
     if (MTest_Case("MPI_PACKED"))
         check_packed_bytes();
+    if (MTest_Case("long runs, far into the buffer")) {
+        check_long_run(MPI_INT);
+        check_long_run(MPI_DOUBLE);
+    }
     if (MTest_Case("extremes of MPI_FLOAT"))
         check_extremes(MPI_FLOAT, FLT_MIN, FLT_MAX, FLT_EPSILON);
     if (MTest_Case("extremes of MPI_DOUBLE"))

@@ -120,15 +120,22 @@ static void check_many(void)
 {
     enum { TYPES = 5000 };
     MPI_Datatype *handles = MTest_Zeroed(TYPES, sizeof *handles);
+    char name[32];
     for (int pass = 0; pass < 2; pass++) {
         for (int i = 0; i < TYPES; i += 1 + pass) {
             if (pass)
                 release(handles[i]);
             MTEST_CALL(MPI_Type_vector(2, 1 + pass, i + 2, MPI_CHAR, &handles[i]));
             handles[i] = committed(handles[i]);
+            snprintf(name, sizeof name, "%d.%d", i, pass);
+            MTEST_CALL(MPI_Type_set_name(handles[i], name));
         }
     }
     for (int i = 0; i < TYPES; i++) {
+        char got[MPI_MAX_OBJECT_NAME] = "";
+        snprintf(name, sizeof name, "%d.%d", i, 1 - i % 2);
+        MTEST_CALL(MPI_Type_get_name(handles[i], got, &(int){0}));
+        MTEST_CHECK_STR(got, name, "MPI-5.0 7.8: a datatype's name is the one last set");
         check_size(handles[i], 2 * (2 - i % 2));
         check_bounds(handles[i], 0, i + 4 - i % 2);
         release(handles[i]);

@@ -1,6 +1,8 @@
 /* MPI_Pack reads, and MPI_Unpack writes, exactly the entries of a type map and in its order. */
 #include "families.h"
 
+#include "model/mtest_comms.h"
+
 static void pack_sample(MPI_Datatype handle, const Sample *sample)
 {
     int round = sample->number;
@@ -40,11 +42,46 @@ static void check_counts(Form form, MPI_Comm comm)
 
 static void check_other_communicators(Form form)
 {
-    MPI_Comm reversed;
-    MTEST_CALL(MPI_Comm_split(MPI_COMM_WORLD, 0, -MTest_Rank(), &reversed));
-    check_counts(form, reversed);
-    check_counts(form, MPI_COMM_SELF);
-    MTEST_CALL(MPI_Comm_free(&reversed));
+    const char *const kinds[] = {"self", "reversed", "inter"};
+    for (size_t i = 0; i < MTEST_COUNT(kinds); i++) {
+        if (!MTest_HasComm(MTest_CommKind(kinds[i])))
+            continue;
+        MPI_Comm comm = MTest_MakeComm(MTest_CommKind(kinds[i]));
+        check_counts(form, comm);
+        MTest_FreeComm(&comm);
+    }
+}
+
+/* Ints with gaps and ints without are packed one after the other, and unpacked the other way. */
+static void check_megabytes(Form form, MPI_Comm comm)
+{
+    static const char rule[] = "MPI-5.0 5.2, 5.3: unpacking gives back the values that were packed";
+    enum { COUNT = 300007, INTS = 3 * COUNT };
+    int *from = MTest_Buffer(INTS * sizeof *from, 0), *to = MTest_Buffer(INTS * sizeof *to, 0);
+    MPI_Datatype spaced = committed(construct(
+        &(Call){MTEST_VECTOR, (MPI_Count[]){COUNT, 1, 2}, (MPI_Datatype[]){MPI_INT}}, form));
+    Packed unit = packed_buffer(
+        pack_size(1, spaced, form, comm) + pack_size(COUNT, MPI_INT, form, comm), form, comm);
+    for (int i = 0; i < INTS; i++)
+        from[i] = i;
+    pack(from, 1, spaced, &unit);
+    pack(from + 2 * COUNT, COUNT, MPI_INT, &unit);
+    MPI_Count end = unit.position;
+    unit.position = 0;
+    unpack(&unit, to + 2 * COUNT, COUNT, MPI_INT);
+    unpack(&unit, to, 1, spaced);
+    MTEST_CHECK_INT(unit.position, end, rule);
+
+    MTest_Poison(from, INTS * sizeof *from);
+    for (int i = 0; i < COUNT; i++) {
+        from[2 * COUNT + i] = 2 * i;
+        from[2 * i] = 2 * COUNT + i;
+    }
+    MTEST_CHECK_BYTES(to, from, INTS * sizeof *to, rule);
+    free_packed(&unit);
+    release(spaced);
+    MTEST_FREE_BUFFER(to, rule);
+    MTEST_FREE_BUFFER(from, rule);
 }
 
 /* Messages of many types go into one unit, which another process unpacks with other types. */
@@ -108,6 +145,10 @@ int main(int argc, char **argv)
         if (MTest_Case("MPI_Pack%s, a unit of many messages", form_suffix(form)) &&
             require_form(form))
             check_unit(form);
+        if (MTest_Case("MPI_Pack%s, megabytes", form_suffix(form)) && require_form(form))
+            check_megabytes(form, MPI_COMM_WORLD);
+        if (MTest_Case("MPI_Pack_external%s, megabytes", form_suffix(form)) && require_form(form))
+            check_megabytes(form, MPI_COMM_NULL);
     }
     survey_families(&(Survey){"pack", pack_sample, has_entries, 400, .moves_data = true});
     if (MTest_Case("empty types, packed"))

@@ -38,6 +38,14 @@ static void send_as_packed(MPI_Datatype handle, const MTestData *own, const MTes
     free_packed(&unit);
 }
 
+static void replace(MPI_Datatype handle, const MTestData *own, const MTestData *sent)
+{
+    MTestData got = arrived_data(own, entries_in(own), own->type, own->count);
+    MTEST_CALL(MPI_Sendrecv_replace(got.address, got.count, handle, right_rank(), 0, left_rank(), 0,
+                                    MPI_COMM_WORLD, MPI_STATUS_IGNORE));
+    check_arrived(&got, sent, entries_in(sent), rule);
+}
+
 static void send_sample(MPI_Datatype handle, const Sample *sample)
 {
     int count = 1 + (sample->number + 1) % sample->items;
@@ -49,6 +57,9 @@ static void send_sample(MPI_Datatype handle, const Sample *sample)
         send_as_packed(handle, &own, &sent);
         shift(own.address, count, handle, got.address, count, handle);
         check_arrived(&got, &sent, entries_in(&sent), rule);
+        /* A lone rank gets back what it has. */
+        if (MTest_Size() > 1)
+            replace(handle, &own, &sent);
     }
     free_data(&sent);
     free_data(&own);

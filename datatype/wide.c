@@ -87,6 +87,64 @@ static void check_lists(MTestConstructor how)
             check_list(how, blocks[i], (i + (size_t)form) % 2 ? 7 : 1, form, &random);
 }
 
+/* Members of all kinds, each in a slot of its own. Every fifth is a derived type. */
+static void check_members(int members, Form form, MTestRandom *random)
+{
+    enum { SLOT = 32 };
+    static const char rule[] = "MPI-5.0 5.1.13: the types returned are equivalent to those given";
+    const MPI_Datatype handles[] = {MPI_DOUBLE, MPI_CHAR, MPI_SHORT, MPI_INT, MPI_FLOAT};
+    MPI_Count *numbers = MTest_Zeroed(2 * (size_t)members + 1, sizeof *numbers);
+    MPI_Datatype *types = MTest_Zeroed((size_t)members, sizeof *types);
+    MTestType type = {.map = MTest_Zeroed(2 * (size_t)members, sizeof *type.map),
+                      .alignment = (MPI_Aint)MTest_Basic(MPI_DOUBLE)->alignment};
+    MTest_Detail("struct%s of %d members", form_suffix(form), members);
+    numbers[0] = members;
+    for (int i = 0; i < members; i++) {
+        const MTestBasic *basic = MTest_Basic(handles[i ? MTest_RandomInt(random, 0, 4) : 0]);
+        const MPI_Aint unit = (MPI_Aint)basic->extent, step = i % 5 == 4 ? 2 * unit : unit;
+        const int entries = i % 5 == 4 ? 2 : MTest_RandomInt(random, 1, 2);
+        types[i] =
+            i % 5 == 4
+                ? construct(&(Call){MTEST_VECTOR, (MPI_Count[]){2, 1, 2}, &basic->handle}, form)
+                : basic->handle;
+        numbers[1 + i] = i % 5 == 4 ? 1 : entries;
+        numbers[1 + members + i] = i * SLOT;
+        for (int j = 0; j < entries; j++)
+            type.map[type.entries++] = (MTestEntry){basic, i * SLOT + j * step};
+        type.size += entries * unit;
+        type.true_extent = type.map[type.entries - 1].offset + unit;
+    }
+    type.extent = (type.true_extent + type.alignment - 1) / type.alignment * type.alignment;
+
+    const Call call = {MTEST_STRUCT, numbers, types};
+    MPI_Datatype handle = committed(construct(&call, form));
+    MPI_Datatype *inner = check_contents(handle, &call, form, form, 0);
+    for (int i = 0; inner && i < members; i++)
+        if (i % 5 == 4) {
+            MTEST_CHECK_INT(size_of(inner[i], PLAIN), size_of(types[i], PLAIN), rule);
+            release(inner[i]);
+        } else {
+            MTEST_CHECK(inner[i] == types[i], rule);
+        }
+    for (int i = 4; i < members; i += 5)
+        release(types[i]);
+    check_measures(handle, &type);
+    check_packing(handle, &type, 2, form, MPI_COMM_WORLD, 1);
+    release(handle);
+    free(inner);
+    free(type.map);
+    free(types);
+    free(numbers);
+}
+
+static void check_long_structures(void)
+{
+    MTestRandom random = MTest_Random(0);
+    for (int members = 4; members <= 1024; members *= 2)
+        for (int form = PLAIN; form < FORMS; form++)
+            check_members(members + 3, form, &random);
+}
+
 /* Both kinds of array take, in each dimension, some of the indices. */
 typedef struct {
     int count, sizes[DIMENSIONS];
@@ -170,6 +228,15 @@ static void check_arrays(MTestConstructor how)
     }
 }
 
+/* The argument of a dimension that is not distributed is ignored. The standard's example has 0. */
+static void check_ignored_argument(int argument, Form form)
+{
+    const int none = MPI_DISTRIBUTE_NONE, cyclic = MPI_DISTRIBUTE_CYCLIC;
+    const MPI_Count numbers[] = {2, 1, 2, 3, 4, none, cyclic, argument, 1, 1, 2, MPI_ORDER_C};
+    const Array array = {2, {3, 4}, {{true, true, true}, {false, true, false, true}}, false};
+    check_call(&(Call){MTEST_DARRAY, numbers, (MPI_Datatype[]){MPI_INT}}, layout_of(&array), form);
+}
+
 /* Each level is a structure of the level below and, after a gap, one more int. */
 static void check_depth(int depth, Form form)
 {
@@ -194,10 +261,16 @@ int main(int argc, char **argv)
     for (MTestConstructor how = MTEST_INDEXED; how <= MTEST_STRUCT; how++)
         if (MTest_Case("long %s", MTest_ConstructorName(how)))
             check_lists(how);
+    if (MTest_Case("long struct of mixed members"))
+        check_long_structures();
     if (MTest_Case("subarray of many dimensions"))
         check_arrays(MTEST_SUBARRAY);
     if (MTest_Case("darray of many dimensions"))
         check_arrays(MTEST_DARRAY);
+    for (int argument = 0; argument <= 2; argument += 2)
+        if (MTest_Case("darray with argument %d for a whole dimension", argument))
+            for (int form = PLAIN; form < FORMS; form++)
+                check_ignored_argument(argument, form);
     if (MTest_Case("deep nesting"))
         for (int depth = 5; depth < 40; depth += 7)
             check_depth(depth, depth % FORMS);

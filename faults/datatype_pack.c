@@ -54,10 +54,6 @@ WRAP(MPI_Unpack_external, (const char name[], UNPACKING(int, MPI_Aint)),
           "does not advance past a derived type", position = memcpy(&scratch, position, sizeof *position)),
      WHEN(type == MPI_INT64_T && count > 0, "halves_exchanged", "exchanges the halves of MPI_INT64_T",
           reverse(out, count, 8), reverse(out, 2 * count, 4)))
-WRAP(MPI_Pack_external_size, (const char name[], int count, MPI_Datatype type, MPI_Aint *size),
-     (name, count, type, size), ,
-     WHEN(count > 0 && has_gaps(type), "counts_gaps", "counts the gaps of a type",
-          *size = count * bounds_of(type).extent))
 
 #if MPI_VERSION >= 4
 WRAP(MPI_Pack_c, (PACKING(MPI_Count, MPI_Count), MPI_Comm comm),

@@ -7,4 +7,4 @@ libfixture_la_SOURCES = calls.c calls.h completers.c completers.h fixture.c fixt
 LDADD += libfixture.la $(top_builddir)/util/libmpitest.la
 
 noinst_PROGRAMS = buffers cancel communicators completion generalized huge matching modes \
-	null_process queues requests shifts sizes statuses transfers types
+	null_process order queues requests shifts sizes statuses transfers types

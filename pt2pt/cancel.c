@@ -2,6 +2,8 @@
  * send to the next one at once. */
 #include "completers.h"
 
+#include "model/mtest_comms.h"
+
 enum { TAG = 8, SIZE = 40 };
 
 static const char unmatched_rule[] = "MPI-5.0 3.8.4: a receive that nothing matches is cancelled";
@@ -67,6 +69,51 @@ static void check_unmatched(Style style)
 {
     for (int turn = 0; turn < 4 * COMPLETERS_HERE; turn++)
         cancel_unmatched(style, turn);
+}
+
+/* Rank 0 receives from the last rank, or from itself if it is alone. The type is predefined, since
+ * MPICH leaks a derived one, which breaks no rule, and then warns of that. */
+static void cancel_within(MPI_Comm comm, Style style, int turn)
+{
+    const int sender = comm == MPI_COMM_SELF ? 0 : last_rank();
+    const int elements = sizes[turn % MTEST_COUNT(sizes)] / (int)sizeof(int);
+    Buffer out = buffer_make(DENSE, MPI_INT, elements);
+    Buffer in = buffer_make(DENSE, MPI_INT, elements);
+    Envelope from = {comm, MPI_ANY_SOURCE, TAG};
+    MPI_Request request, send = MPI_REQUEST_NULL;
+    MPI_Status status;
+    MTest_Detail("%d ints, turn %d", elements, turn);
+    if (MTest_Rank() == 0) {
+        from.peer = turn % 3 ? rank_in(comm, sender) : MPI_ANY_SOURCE;
+        request = begin_receive(style, turn / 4 % FORMS_HERE, &in, from);
+        cancel(&request);
+        end(style, &request, &status);
+        MTEST_CHECK(was_cancelled(&status), unmatched_rule);
+        tell(sender);
+    }
+    if (MTest_Rank() == sender) {
+        buffer_fill(&out, elements, turn);
+        hear(0);
+        send = isend(&out, (Envelope){comm, rank_in(comm, 0), TAG});
+    }
+    if (MTest_Rank() == 0) {
+        Buffer next = buffer_make(DENSE, MPI_INT, elements);
+        status = receive_now(receive_calls, PLAIN, &next, from);
+        check_received(&next, &status, rank_in(comm, sender), TAG, elements, turn);
+        CHECK_BUFFER(&in, 0, 0, untouched_rule);
+        buffer_free(&next);
+    }
+    end(NONBLOCKING, &send, MPI_STATUS_IGNORE);
+    buffer_free(&out);
+    buffer_free(&in);
+}
+
+static void check_within(const MTestCommKind *kind, Style style)
+{
+    MPI_Comm comm = MTest_MakeComm(kind);
+    for (int turn = 0; turn < 3 * (int)MTEST_COUNT(sizes); turn++)
+        cancel_within(comm, style, turn);
+    MTest_FreeComm(&comm);
 }
 
 static void check_one_of_several(Style style)
@@ -166,11 +213,16 @@ static void cancel_send(const SendCall *call, int size)
 
 int main(int argc, char **argv)
 {
+    static const char *const kinds[] = {"self", "reversed", "inter first and rest"};
     fixture_init(&argc, &argv);
     for (Style style = NONBLOCKING; style <= PERSISTENT; style++) {
         const char *name = receive_calls[style].name;
         if (MTest_Case("%s, unmatched", name))
             check_unmatched(style);
+        for (size_t i = 0; i < MTEST_COUNT(kinds); i++)
+            if (MTest_Case("%s, unmatched in %s", name, kinds[i]) &&
+                MTest_NeedComm(MTest_CommKind(kinds[i])))
+                check_within(MTest_CommKind(kinds[i]), style);
         if (MTest_Case("%s, one of several", name))
             check_one_of_several(style);
         if (MTest_Case("%s, with a message", name))

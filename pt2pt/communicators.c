@@ -52,6 +52,8 @@ static void sweep_calls(MPI_Comm comm, uint64_t stream)
         transfer.any_source = turn / (2 * RECEIVE_CALLS) % 2;
         transfer.any_tag = MTest_RandomInt(&random, 0, 1);
         transfer.receive_first = MTest_RandomInt(&random, 0, 1);
+        transfer.send_layout = turn % 5 ? DENSE : MTest_RandomInt(&random, SPACED, ABSOLUTE);
+        transfer.receive_layout = turn % 4 ? DENSE : MTest_RandomInt(&random, SPACED, ABSOLUTE);
         if (!transfer_is_safe(&transfer)) {
             transfer.receive = &receive_calls[NONBLOCKING];
             transfer.receive_first = true;

@@ -62,10 +62,21 @@ static Style style_of(Kind kind)
                                                                              : NONBLOCKING;
 }
 
+/* Every third entry stays within the rank, so that the statuses of a list differ in source. */
+static int origin_of(const Entry *entry)
+{
+    return entry->tag % 3 == 1 ? MTest_Rank() : previous_rank();
+}
+
+static int target_of(const Entry *entry)
+{
+    return entry->tag % 3 == 1 ? MTest_Rank() : next_rank();
+}
+
 static int query(void *state, MPI_Status *status)
 {
     const Entry *entry = state;
-    status->MPI_SOURCE = previous_rank();
+    status->MPI_SOURCE = origin_of(entry);
     status->MPI_TAG = entry->tag;
     MTEST_CALL(MPI_Status_set_cancelled(status, 0));
     return MPI_Status_set_elements(status, MPI_BYTE, entry->own.elements);
@@ -93,9 +104,9 @@ static void release(Entry *entry)
         MTEST_CALL(MPI_Cancel(&entry->handle));
     else if (is_send(entry->kind))
         entry->answering =
-            begin_receive(NONBLOCKING, PLAIN, answer, in_world(previous_rank(), entry->tag));
+            begin_receive(NONBLOCKING, PLAIN, answer, in_world(origin_of(entry), entry->tag));
     else
-        entry->answering = isend(answer, in_world(next_rank(), entry->tag));
+        entry->answering = isend(answer, in_world(target_of(entry), entry->tag));
 }
 
 static void open_entry(Entry *entry, int tag)
@@ -116,10 +127,12 @@ static void open_entry(Entry *entry, int tag)
     if (kind == GENERALIZED)
         MTEST_CALL(MPI_Grequest_start(query, forget, ignore_cancel, entry, &entry->handle));
     else if (is_send(kind))
-        entry->handle = call_send(send, PLAIN, &entry->own, in_world(next_rank(), tag));
+        entry->handle = call_send(send, PLAIN, &entry->own, in_world(target_of(entry), tag));
     else if (kind != NULL_HANDLE)
-        entry->handle = call_receive(style_of(kind), PLAIN, &entry->own,
-                                     in_world(previous_rank(), tag), NULL, MPI_STATUS_IGNORE);
+        entry->handle =
+            call_receive(style_of(kind), PLAIN, &entry->own,
+                         in_world(tag % 4 >= 2 ? MPI_ANY_SOURCE : origin_of(entry), tag), NULL,
+                         MPI_STATUS_IGNORE);
     if (style_of(kind) == PERSISTENT && kind >= USED_RECEIVE)
         MTEST_CALL(MPI_Start(&entry->handle));
     if (kind == USED_RECEIVE) {
@@ -131,7 +144,7 @@ static void open_entry(Entry *entry, int tag)
 static void check_finished(const Entry *entry, const MPI_Status *status, const char *rule)
 {
     if (entry->kind == RECEIVE || entry->kind == PERSISTENT_RECEIVE)
-        check_received(&entry->own, status, previous_rank(), entry->tag, entry->own.elements,
+        check_received(&entry->own, status, origin_of(entry), entry->tag, entry->own.elements,
                        entry->tag);
     if (is_send(entry->kind))
         buffer_poison(&entry->own);
@@ -139,7 +152,7 @@ static void check_finished(const Entry *entry, const MPI_Status *status, const c
         return;
     MTEST_CHECK_INT(was_cancelled(status), entry->kind == CANCELLED_RECEIVE, rule);
     if (entry->kind == GENERALIZED)
-        check_status(status, previous_rank(), entry->tag, MPI_BYTE, entry->own.elements, rule);
+        check_status(status, origin_of(entry), entry->tag, MPI_BYTE, entry->own.elements, rule);
 }
 
 static void take_report(List *list, int index, const MPI_Status *status)

@@ -2,7 +2,7 @@
  * completion.c mixes them with other requests. */
 #include "completers.h"
 
-enum { SOURCE = 3, ELEMENTS = 21 };
+enum { SOURCE = 3, ELEMENTS = 21, SEVERAL = 4 };
 
 static const char early_rule[] = "MPI-5.0 13.2: nothing completes before MPI_Grequest_complete";
 static const char query_rule[] = "MPI-5.0 13.2: the status is what the query callback makes it";
@@ -129,6 +129,57 @@ static void check_many(const Completer *completer)
         MTEST_CHECK_INT(jobs[i].frees, 1, free_rule);
 }
 
+static int stateless_calls;
+
+static int free_stateless(void *state)
+{
+    MTEST_CHECK_PTR(state, NULL, "MPI-5.0 13.2: each callback gets the state of its request");
+    stateless_calls++;
+    return MPI_SUCCESS;
+}
+
+static int query_stateless(void *state, MPI_Status *status)
+{
+    status->MPI_SOURCE = status->MPI_TAG = MPI_UNDEFINED;
+    MTEST_CALL(MPI_Status_set_elements(status, MPI_BYTE, 0));
+    MTEST_CALL(MPI_Status_set_cancelled(status, 0));
+    return free_stateless(state);
+}
+
+static int cancel_stateless(void *state, int complete)
+{
+    (void)complete;
+    return free_stateless(state);
+}
+
+/* A request with other callbacks and no state lives between two usual ones. */
+static void check_own_callbacks(void)
+{
+    static const char rule[] = "MPI-5.0 13.2: a request runs the callbacks that it was given";
+    Job jobs[] = {{.tag = 1}, {.tag = 2}};
+    MPI_Request requests[3];
+    MPI_Status status;
+    requests[0] = start(&jobs[0]);
+    MTEST_CALL(
+        MPI_Grequest_start(query_stateless, free_stateless, cancel_stateless, NULL, &requests[1]));
+    requests[2] = start(&jobs[1]);
+    for (int i = 0; i < 3; i++) {
+        stateless_calls = 0;
+        MTEST_CALL(MPI_Grequest_complete(requests[i]));
+        MTEST_CALL(MPI_Cancel(&requests[i]));
+        end(NONBLOCKING, &requests[i], &status);
+        if (i == 1) {
+            MTEST_CHECK(stateless_calls >= 3, rule);
+            check_status(&status, MPI_UNDEFINED, MPI_UNDEFINED, MPI_BYTE, 0, query_rule);
+        } else {
+            MTEST_CHECK_INT(stateless_calls, 0, rule);
+            MTEST_CHECK_INT(jobs[i / 2].cancels, 1, cancel_rule);
+            MTEST_CHECK_INT(jobs[i / 2].frees, 1, free_rule);
+            check_job_status(&jobs[i / 2], &status);
+        }
+    }
+}
+
 static void check_freeing(bool frees_first)
 {
     Job job = {0};
@@ -208,6 +259,37 @@ static void check_error(const Completer *completer)
         free_request(&request);
 }
 
+/* One request of the list fails. The others are reported as done, or left for later. */
+static void fail_one_of_several(const Completer *completer, int culprit, bool ignores_statuses)
+{
+    static const char rule[] = "MPI-5.0 3.7.5: with MPI_ERR_IN_STATUS, each status has its code";
+    Job jobs[SEVERAL] = {0};
+    MPI_Request requests[SEVERAL];
+    Report report;
+    int code;
+    MTest_Detail("request %d fails%s", culprit, ignores_statuses ? ", statuses ignored" : "");
+    jobs[culprit].free_code = MPI_ERR_IO;
+    for (int i = 0; i < SEVERAL; i++)
+        MTEST_CALL(MPI_Grequest_complete(requests[i] = start(&jobs[i])));
+    do
+        code = ask(completer, SEVERAL, requests, ignores_statuses, &report);
+    while (code == MPI_SUCCESS && !jobs[culprit].frees && report.count != MPI_UNDEFINED);
+    if (MTEST_CHECK_INT(class_of(code), MPI_ERR_IN_STATUS, error_rule) && !ignores_statuses)
+        for (int i = 0; i < report.count; i++) {
+            const int index = report.indices[i], error = report.statuses[i].MPI_ERROR;
+            if (index == culprit)
+                MTEST_CHECK(error != MPI_SUCCESS && error != poisoned_int(), rule);
+            else if (MTEST_CHECK(error != poisoned_int(), rule))
+                MTEST_CHECK_INT(class_of(error), jobs[index].frees ? MPI_SUCCESS : MPI_ERR_PENDING,
+                                rule);
+        }
+    for (int i = 0; i < SEVERAL; i++)
+        if (!jobs[i].frees) {
+            jobs[i].free_code = MPI_SUCCESS;
+            end(NONBLOCKING, &requests[i], MPI_STATUS_IGNORE);
+        }
+}
+
 static void check_cancel_error(void)
 {
     Job job = {.cancel_code = MPI_ERR_IO};
@@ -243,7 +325,13 @@ int main(int argc, char **argv)
         if ((call->reach == ONE || !looks) &&
             MTest_Case("error of the %s callback in %s", looks ? "query" : "free", call->name))
             check_error(call);
+        if (call->reach >= ALL && !looks &&
+            MTest_Case("error of one free callback of several in %s", call->name))
+            for (int turn = 0; turn < 2 * SEVERAL; turn++)
+                fail_one_of_several(call, turn / 2, turn % 2);
     }
+    if (MTest_Case("callbacks of its own"))
+        check_own_callbacks();
     if (MTest_Case("freed after completion"))
         check_freeing(false);
     if (MTest_Case("freed before completion"))

@@ -71,7 +71,7 @@ static void send_synchronously(Trial *trial, int rounds)
         if (round == 0)
             request = begin_send(trial->call, trial->form, &trial->buffer, trial->envelope);
         else
-            MTEST_CALL(MPI_Startall(1, &request));
+            MTEST_CALL(round % 2 ? MPI_Startall(1, &request) : MPI_Start(&request));
         MTEST_CALL(PMPI_Wait(&heard, MPI_STATUS_IGNORE));
         if (style != BLOCKING) {
             const Completer *tester = any_tester(trial->turn + round);
@@ -88,7 +88,7 @@ static void send_synchronously(Trial *trial, int rounds)
 
 static void check_synchronous(Trial *trial, Tease tease)
 {
-    const int rounds = trial->call->style == PERSISTENT ? 2 : 1;
+    const int rounds = trial->call->style == PERSISTENT ? 3 : 1;
     if (trial->sends)
         send_synchronously(trial, rounds);
     else

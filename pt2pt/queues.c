@@ -155,6 +155,39 @@ static void check_contexts(void)
             MTEST_CALL(MPI_Comm_free(&envelopes[i].comm));
 }
 
+/* Each matching probe hides its message from all later ones. */
+static void check_held_messages(Probe probe)
+{
+    enum { HELD = 300 };
+    static Buffer out[HELD];
+    static MPI_Request requests[HELD];
+    static MPI_Message messages[HELD];
+    const Envelope from = in_world(previous_rank(), 1);
+    MPI_Status status;
+    for (int i = 0; i < HELD; i++) {
+        out[i] = message_of_bytes(i % 100 == 7 ? 70000 : i, i);
+        requests[i] = isend(&out[i], in_world(next_rank(), from.tag));
+    }
+    for (int i = 0; i < HELD; i++) {
+        await_probe(probe, from, &messages[i], &status);
+        check_status(&status, from.peer, from.tag, MPI_BYTE, out[i].elements, order_rule);
+    }
+    expect_no_message(from, "MPI-5.0 3.8.2: no other probe finds a message that is matched");
+    for (int i = HELD - 1; i >= 0; i--) {
+        const Style style = i % 2 ? NONBLOCKING : BLOCKING;
+        Buffer in = buffer_of_bytes(out[i].elements);
+        MPI_Request request =
+            call_receive(style, i / 2 % FORMS_HERE, &in, from, &messages[i], &status);
+        end(style, &request, &status);
+        check_received(&in, &status, from.peer, from.tag, in.elements, i);
+        buffer_free(&in);
+    }
+    wait_for_all(HELD, requests);
+    for (int i = 0; i < HELD; i++)
+        buffer_free(&out[i]);
+    meet();
+}
+
 static void check_collectives_apart(void)
 {
     Buffer out = message_of_bytes(8, MTest_Rank()), in = buffer_of_bytes(8);
@@ -191,6 +224,9 @@ int main(int argc, char **argv)
         if (MTest_Case("bits of the tag, %s", receive_calls[i].name))
             check_tag_bits(&receive_calls[i]);
     }
+    for (Probe probe = MPROBE; probe <= IMPROBE; probe++)
+        if (MTest_Case("many messages held by %s", probe == MPROBE ? "MPI_Mprobe" : "MPI_Improbe"))
+            check_held_messages(probe);
     if (MTest_Case("communicators apart"))
         check_contexts();
     if (MTest_Case("collectives apart"))

@@ -18,14 +18,15 @@ typedef struct {
     int target, origin;
     int turn, sent, coming;
     Layout send_layout, receive_layout;
-    bool any_source, any_tag;
+    bool any_source, any_tag, high_tags;
     /* The other ranks do nothing until a nonblocking call has returned. */
     bool tells_origin;
 } Shift;
 
 static int tag_of(const Shift *shift, int sender)
 {
-    return 100 * (shift->turn % 300) + sender % 100;
+    const int tag = 100 * (shift->turn % 300) + sender % 100;
+    return shift->high_tags ? largest_tag() - tag : tag;
 }
 
 static int id_of(const Shift *shift, int sender)
@@ -122,6 +123,15 @@ static void check_ring(Shift shift)
     run_round(shift, LONG_MESSAGE, 1);
 }
 
+static void check_high_tags(Shift shift)
+{
+    shift.high_tags = true;
+    for (; shift.turn < 2; shift.turn++) {
+        shift.any_tag = shift.turn;
+        run_round(shift, 5, 1);
+    }
+}
+
 static void check_wildcards(Shift shift)
 {
     for (int wildcards = 1; wildcards <= 3; wildcards++)
@@ -209,20 +219,24 @@ static void check_separate_calls(Shift shift)
     }
 }
 
+static void shift_within(Shift shift, const char *kind, int target, int origin)
+{
+    shift.comm = MTest_MakeComm(MTest_CommKind(kind));
+    for (; shift.turn < 4 && target < MTest_Size(); shift.turn++) {
+        shift.any_source = shift.any_tag = shift.turn % 2;
+        run_between(shift, shift.turn < 2 ? 5 : 20000, target, origin);
+    }
+    MTest_FreeComm(&shift.comm);
+}
+
 static void check_communicators(Shift shift)
 {
-    const int me = MTest_Rank(), partner = me ^ 1;
-    shift.comm = MPI_COMM_SELF;
-    run_round(shift, 5, 0);
-    shift.comm = MTest_MakeComm(MTest_CommKind("reversed"));
-    run_round(shift, 5, 1);
-    MTest_FreeComm(&shift.comm);
-    if (MTest_Size() < 2)
-        return;
-    shift.comm = MTest_MakeComm(MTest_CommKind("inter"));
-    if (partner < MTest_Size())
-        run_between(shift, 5, partner, partner);
-    MTest_FreeComm(&shift.comm);
+    const int me = MTest_Rank();
+    shift_within(shift, "self", me, me);
+    shift_within(shift, "reversed", next_rank(), previous_rank());
+    shift_within(shift, "cartesian", next_rank(), previous_rank());
+    if (MTest_Size() > 1)
+        shift_within(shift, "inter", me ^ 1, me ^ 1);
 }
 
 int main(int argc, char **argv)
@@ -233,6 +247,7 @@ int main(int argc, char **argv)
     } cases[] = {
         {"ring", check_ring},
         {"wildcards", check_wildcards},
+        {"largest tags", check_high_tags},
         {"derived types", check_layouts},
         {"selection", check_selection},
         {"against separate calls", check_separate_calls},
