@@ -14,7 +14,7 @@ typedef struct {
     const char *rule;
 } Completer;
 
-enum { COMPLETERS = 12, MAX_REQUESTS = 300 };
+enum { COMPLETERS = 12, MAX_REQUESTS = 1030 };
 /* Those of MPI 4.1 come last. */
 #ifdef HAVE_MPI_REQUEST_GET_STATUS_ALL
 enum { COMPLETERS_HERE = COMPLETERS };

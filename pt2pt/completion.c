@@ -112,7 +112,7 @@ static void release(Entry *entry)
 static void open_entry(Entry *entry, int tag)
 {
     const Kind kind = entry->kind;
-    const int size = tag % 16 == 2 ? 70000 : tag + 1;
+    const int size = tag % 16 == 2 && tag < 200 ? 70000 : tag + 1;
     const SendCall *send =
         send_call(kind == STANDARD_SEND ? STANDARD : SYNCHRONOUS, style_of(kind));
     *entry = (Entry){kind,

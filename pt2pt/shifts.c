@@ -34,6 +34,11 @@ static int id_of(const Shift *shift, int sender)
     return shift->turn * MTest_Size() + sender;
 }
 
+static MPI_Datatype basic_of(const Shift *shift)
+{
+    return shift->turn % 5 == 3 ? MPI_BYTE : shift->turn % 5 == 2 ? MPI_INT64_T : MPI_INT;
+}
+
 static int peer_for(const Shift *shift, int rank)
 {
     return rank == MPI_PROC_NULL ? rank : rank_in(shift->comm, rank);
@@ -44,7 +49,7 @@ static void check_outcome(const Shift *shift, const Buffer *in, const MPI_Status
     const bool gets_message = shift->origin != MPI_PROC_NULL;
     const int coming = gets_message ? shift->coming : 0, source = peer_for(shift, shift->origin);
     const int tag = gets_message ? tag_of(shift, shift->origin) : MPI_ANY_TAG;
-    Buffer expected = buffer_make(in->layout, MPI_INT, in->elements);
+    Buffer expected = buffer_make(in->layout, basic_of(shift), in->elements);
     if (shift->call->replaces)
         buffer_fill(&expected, shift->sent, id_of(shift, MTest_Rank()));
     if (gets_message)
@@ -70,8 +75,8 @@ static void run(const Shift *shift)
     const ShiftCall *call = shift->call;
     const int me = MTest_Rank(),
               room = call->replaces ? shift->sent : shift->coming + shift->turn % 3;
-    Buffer out = buffer_make(shift->send_layout, MPI_INT, shift->sent);
-    Buffer in = buffer_make(shift->receive_layout, MPI_INT, room);
+    Buffer out = buffer_make(shift->send_layout, basic_of(shift), shift->sent);
+    Buffer in = buffer_make(shift->receive_layout, basic_of(shift), room);
     Envelope to = {shift->comm, peer_for(shift, shift->target), tag_of(shift, me)};
     Envelope from = {shift->comm,
                      shift->any_source ? MPI_ANY_SOURCE : peer_for(shift, shift->origin),
@@ -169,6 +174,25 @@ static void check_selection(Shift shift)
     buffer_free(&decoy);
 }
 
+/* A send and a receive with the same envelopes are under way already, and meet each other. */
+static void check_order(Shift shift)
+{
+    const int me = MTest_Rank(), before = previous_rank();
+    for (; shift.turn < 2; shift.turn++) {
+        const int size = shift.turn ? 70000 : 4, tag = tag_of(&shift, before);
+        Buffer out = message_of_bytes(size, 99 + me), in = buffer_of_bytes(size);
+        MPI_Request receive = begin_receive(NONBLOCKING, PLAIN, &in, in_world(before, tag));
+        MPI_Request send = isend(&out, in_world(next_rank(), tag_of(&shift, me)));
+        MPI_Status status;
+        run_round(shift, 5, 1);
+        end(NONBLOCKING, &receive, &status);
+        end(NONBLOCKING, &send, MPI_STATUS_IGNORE);
+        check_received(&in, &status, before, tag, size, 99 + before);
+        buffer_free(&out);
+        buffer_free(&in);
+    }
+}
+
 static void check_chain(Shift shift)
 {
     const int up = MTest_Rank() < last_rank() ? next_rank() : MPI_PROC_NULL;
@@ -183,8 +207,8 @@ static void check_chain(Shift shift)
 /* The other rank sends and receives in turn, and neither of its calls is buffered. */
 static void act_as_partner(const Shift *shift, bool sends_first)
 {
-    Buffer out = buffer_make(DENSE, MPI_INT, shift->coming);
-    Buffer in = buffer_make(DENSE, MPI_INT, shift->sent);
+    Buffer out = buffer_make(DENSE, basic_of(shift), shift->coming);
+    Buffer in = buffer_make(DENSE, basic_of(shift), shift->sent);
     const Envelope to = in_world(0, tag_of(shift, MTest_Rank())), from = in_world(0, MPI_ANY_TAG);
     buffer_fill(&out, shift->coming, id_of(shift, MTest_Rank()));
     if (shift->call->style == NONBLOCKING)
@@ -203,15 +227,19 @@ static void act_as_partner(const Shift *shift, bool sends_first)
 
 static void check_separate_calls(Shift shift)
 {
+    static const int amounts[][2] = {{0, 0},         {1, 1}, {6, 4},     {700, 467}, {4097, 2732},
+                                     {70001, 46668}, {5, 0}, {70001, 1}, {0, 5},     {1, 70001}};
     if (MTest_Size() < 2) {
         MTest_Skip("needs 2 ranks");
         return;
     }
     shift.target = shift.origin = last_rank();
     shift.tells_origin = true;
-    for (; shift.turn < 2 * (int)MTEST_COUNT(lengths); shift.turn++) {
-        shift.sent = lengths[shift.turn / 2];
-        shift.coming = shift.sent - shift.sent / 3;
+    for (; shift.turn < 2 * (int)MTEST_COUNT(amounts); shift.turn++) {
+        shift.sent = amounts[shift.turn / 2][0];
+        shift.coming = amounts[shift.turn / 2][1];
+        if (shift.call->replaces && shift.coming > shift.sent)
+            continue;
         if (MTest_Rank() == 0)
             run(&shift);
         else if (MTest_Rank() == last_rank())
@@ -250,6 +278,7 @@ int main(int argc, char **argv)
         {"largest tags", check_high_tags},
         {"derived types", check_layouts},
         {"selection", check_selection},
+        {"order", check_order},
         {"against separate calls", check_separate_calls},
         {"communicators", check_communicators},
         {"chain with null ends", check_chain},
