@@ -7,6 +7,22 @@ typedef void function(void);
 struct key *live_keys;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
+const struct key *readable_keys(void)
+{
+    int level = MPI_THREAD_MULTIPLE;
+    if (!before_init() && !after_finalize())
+        PMPI_Query_thread(&level);
+    return level == MPI_THREAD_MULTIPLE ? NULL : live_keys;
+}
+
+const struct key *find_key(enum object object, int keyval)
+{
+    const struct key *key = keyval == MPI_KEYVAL_INVALID ? NULL : readable_keys();
+    while (key && (key->object != object || key->keyval != keyval))
+        key = key->next;
+    return key;
+}
+
 int run_copy(const struct callback *call)
 {
     if (call->key->object == TYPE)

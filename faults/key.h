@@ -32,6 +32,10 @@ struct callback {
 /* The keys that are not freed, newest first. Only for programs with one thread. */
 PRIVATE extern struct key *live_keys;
 
+/* The same, and the live key of one value. Null while another thread could change the list. */
+PRIVATE const struct key *readable_keys(void);
+PRIVATE const struct key *find_key(enum object object, int keyval);
+
 /* Call the program's function. */
 PRIVATE int run_copy(const struct callback *call);
 PRIVATE int run_delete(const struct callback *call);

@@ -24,23 +24,6 @@ static _Thread_local struct {
     int keyval;
 } last_set;
 
-/* The list of keys is safe to read only while no other thread can change it. */
-static const struct key *readable_keys(void)
-{
-    int level = MPI_THREAD_MULTIPLE;
-    if (!before_init() && !after_finalize())
-        PMPI_Query_thread(&level);
-    return level == MPI_THREAD_MULTIPLE ? NULL : live_keys;
-}
-
-static const struct key *find_key(enum object object, int keyval)
-{
-    const struct key *key = keyval == MPI_KEYVAL_INVALID ? NULL : readable_keys();
-    while (key && (key->object != object || key->keyval != keyval))
-        key = key->next;
-    return key;
-}
-
 static bool comm_has(MPI_Comm comm, const struct key *key, void **value)
 {
     int found = 0;

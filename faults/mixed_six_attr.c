@@ -16,23 +16,6 @@ static _Thread_local struct {
     MPI_Datatype type;
 } alias;
 
-/* The list of keys is safe to read only while no other thread can change it. */
-static const struct key *readable_keys(void)
-{
-    int level = MPI_THREAD_MULTIPLE;
-    if (!before_init() && !after_finalize())
-        PMPI_Query_thread(&level);
-    return level == MPI_THREAD_MULTIPLE ? NULL : live_keys;
-}
-
-static const struct key *find_key(enum object object, int keyval)
-{
-    const struct key *key = readable_keys();
-    while (key && (key->object != object || key->keyval != keyval))
-        key = key->next;
-    return key;
-}
-
 int on_copy(struct callback *call)
 {
     static _Thread_local int first_keyval;
