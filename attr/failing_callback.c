@@ -56,11 +56,31 @@ static int idup(const Calls *calls, MPI_Comm comm)
     return result != MPI_SUCCESS ? result : MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+#ifdef HAVE_MPI_COMM_IDUP_WITH_INFO
+static int idup_with_info(const Calls *calls, MPI_Comm comm)
+{
+    (void)calls;
+    MPI_Comm copy;
+    MPI_Request request;
+    int result = MPI_Comm_idup_with_info(comm, MPI_INFO_NULL, &copy, &request);
+    return result != MPI_SUCCESS ? result : MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+#endif
+
 typedef struct {
     const char *name;
     int (*call)(const Calls *calls, MPI_Comm comm);
     const char *rule;
 } Failure;
+
+static int errors_raised;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): MPI dictates the type. */
+static void count_error(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm, (void)code;
+    errors_raised++;
+}
 
 /* On one process, so that a failed call leaves no other waiting. */
 static void provoke(const Failure *failure, const Calls *calls, int position)
@@ -74,10 +94,13 @@ static void provoke(const Failure *failure, const Calls *calls, int position)
     }
 
     failing_key = keys[position];
+    errors_raised = 0;
     int result = failure->call(calls, comm);
     failing_key = MPI_KEYVAL_INVALID;
     if (result == MPI_SUCCESS)
         MTEST_FAIL(failure->rule, "expected an error, got MPI_SUCCESS");
+    else
+        MTEST_CHECK(errors_raised > 0, "MPI-5.0 9.3: a call that fails invokes an error handler");
 
     /* After an error these need not work. */
     MPI_Comm_free(&comm);
@@ -105,10 +128,16 @@ int main(int argc, char **argv)
         {"dup", duplicate, copy_rule},
         {"dup_with_info", duplicate_with_info, copy_rule},
         {"idup", idup, copy_rule},
+#ifdef HAVE_MPI_COMM_IDUP_WITH_INFO
+        {"idup_with_info", idup_with_info, copy_rule},
+#endif
     };
     MTest_Init(&argc, &argv);
-    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN));
-    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN));
+    MPI_Errhandler handler;
+    MTEST_CALL(MPI_Comm_create_errhandler(count_error, &handler));
+    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler));
+    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_SELF, handler));
+    MTEST_CALL(MPI_Errhandler_free(&handler));
     failing_key = MPI_KEYVAL_INVALID;
     on_copy = copy_or_fail;
     on_delete = delete_or_fail;

@@ -82,6 +82,14 @@ bool has_attribute(const Object *object, const Key *key)
     return find(object, key) != NULL;
 }
 
+bool has_higher_key(const Object *object, const Key *key)
+{
+    const Attribute *attribute = object->attributes;
+    while (attribute && attribute->key->number <= key->number)
+        attribute = attribute->next;
+    return attribute != NULL;
+}
+
 static void attach(Object *object, const Key *key, void *value)
 {
     Attribute *attribute = MTest_Zeroed(1, sizeof *attribute);

@@ -54,6 +54,7 @@ void disconnect(Object *comm);
 void set_attribute(Object *object, const Key *key, void *value);
 void delete_attribute(Object *object, const Key *key);
 bool has_attribute(const Object *object, const Key *key);
+bool has_higher_key(const Object *object, const Key *key);
 /* One attribute for every pair of a copy and a delete callback. */
 void set_assorted_attributes(Object *object);
 

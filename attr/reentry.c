@@ -167,6 +167,91 @@ static void other_object_changed(Object *object, const Subject *subject)
     MTEST_CALL(calls->free_key(&key));
 }
 
+static int inspect_on_free(Handle handle, int key, void *value, void *size)
+{
+    (void)key, (void)value;
+    deletes++;
+    MTEST_CHECK_INT(size_of(handle), *(int *)size, usable);
+    return MPI_SUCCESS;
+}
+
+static void inspect_while_freed(Object *object, const Subject *subject)
+{
+    int size = size_of(object->handle), key = create_own_key(subject->class, &size);
+    on_delete = inspect_on_free;
+    MTEST_CALL(calls->set(object->handle, key, fresh_value()));
+    free_handle(object->handle);
+    object->freed = true;
+    MTEST_CHECK_INT(deletes, 1, "MPI-5.0 7.7.2: freeing an object runs each delete callback once");
+    MTEST_CALL(calls->free_key(&key));
+}
+
+/* What the callbacks below read on their own object, and write on another. */
+static struct {
+    int neighbour, keys[3];
+    Handle book;
+} notes;
+
+static void take_note(Handle handle)
+{
+    int *key = &notes.keys[(copies + deletes - 1) % MTEST_COUNT(notes.keys)], found = 0;
+    void *value = NULL;
+    MTEST_CALL(calls->get(handle, notes.neighbour, &value, &found));
+    MTEST_CHECK(found && value == &notes, usable);
+    MTEST_CALL(calls->create_key(NULL_COPY_FN, NULL_DELETE_FN, key, NULL));
+    MTEST_CALL(calls->set(notes.book, *key, key));
+}
+
+static int note_copy(Handle old, int key, void *state, void *in, void **out, int *flag)
+{
+    (void)key, (void)state;
+    copies++;
+    take_note(old);
+    *out = in;
+    *flag = 0;
+    return MPI_SUCCESS;
+}
+
+static int note_delete(Handle handle, int key, void *value, void *state)
+{
+    (void)key, (void)value, (void)state;
+    deletes++;
+    take_note(handle);
+    return MPI_SUCCESS;
+}
+
+static void check_and_drop(Handle handle, int *key, const void *expected)
+{
+    static const char rule[] = "MPI-5.0 7.7.2: what is set stays, also in and around a callback";
+    void *value = NULL;
+    int found = 0;
+    MTEST_CALL(calls->get(handle, *key, &value, &found));
+    if (MTEST_CHECK(found, rule) && MTEST_CHECK_PTR(value, expected, rule))
+        MTEST_CALL(calls->delete (handle, *key));
+    MTEST_CALL(calls->free_key(key));
+}
+
+static void notes_taken(Object *object, const Subject *subject)
+{
+    notes.book = open_sibling(subject)->handle;
+    int key = create_own_key(subject->class, NULL);
+    on_copy = note_copy;
+    on_delete = note_delete;
+    MTEST_CALL(calls->set(object->handle, key, fresh_value()));
+    MTEST_CALL(calls->create_key(DUP_FN, NULL_DELETE_FN, &notes.neighbour, NULL));
+    MTEST_CALL(calls->set(object->handle, notes.neighbour, &notes));
+    if (subject_is(subject, DUPLICABLE))
+        free_handle(duplicate_handle(object->handle));
+    MTEST_CALL(calls->set(object->handle, key, fresh_value()));
+    MTEST_CALL(calls->delete (object->handle, key));
+    if (MTEST_CHECK_INT(copies + deletes, 2 + subject_is(subject, DUPLICABLE),
+                        "MPI-5.0 7.7.2: each duplication or deletion runs one callback"))
+        for (int i = 0; i < copies + deletes; i++)
+            check_and_drop(notes.book, &notes.keys[i], &notes.keys[i]);
+    check_and_drop(object->handle, &notes.neighbour, &notes);
+    MTEST_CALL(calls->free_key(&key));
+}
+
 static int free_own_key(Handle handle, int key, void *value, void *saved_key)
 {
     (void)handle, (void)value;
@@ -192,6 +277,8 @@ int main(int argc, char **argv)
 {
     const Scenario scenarios[] = {
         {"inspect the object", inspect, ANY},
+        {"inspect the object that is freed", inspect_while_freed, FREEABLE},
+        {"read a neighbour, set elsewhere", notes_taken, ANY},
         {"nested private objects", nested, DUPLICABLE},
         {"delete on another object", other_object_changed, ANY},
         {"free the key", key_freed_by_callback, ANY},

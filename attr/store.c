@@ -49,49 +49,11 @@ static void local(Object *object, const Subject *subject)
     }
 }
 
-static void use_comm(MPI_Comm comm, MPI_Info info)
-{
-    MTEST_CALL(MPI_Comm_set_name(comm, "in use"));
-    MTEST_CALL(MPI_Comm_set_info(comm, info));
-    MTEST_CALL(MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL));
-    MTEST_CALL(MPI_Barrier(comm));
-}
-
-static void use_window(MPI_Win win, MPI_Info info)
-{
-    MTEST_CALL(MPI_Win_set_name(win, "in use"));
-    MTEST_CALL(MPI_Win_set_info(win, info));
-    MTEST_CALL(MPI_Win_set_errhandler(win, MPI_ERRORS_ARE_FATAL));
-    MTEST_CALL(MPI_Win_lock_all(0, win));
-    MTEST_CALL(MPI_Win_unlock_all(win));
-    MTEST_CALL(MPI_Barrier(MPI_COMM_WORLD));
-    MTEST_CALL(MPI_Win_fence(0, win));
-    MTEST_CALL(MPI_Win_fence(MPI_MODE_NOSUCCEED, win));
-}
-
-static void use_type(Object *object)
-{
-    double sent[16] = {0}, received[16];
-    if (!object->predefined)
-        MTEST_CALL(MPI_Type_commit(&object->handle.type));
-    MPI_Datatype type = object->handle.type;
-    MTEST_CALL(MPI_Type_set_name(type, "in use"));
-    MTEST_CALL(MPI_Sendrecv(sent, 1, type, 0, 0, received, 1, type, 0, 0, MPI_COMM_SELF,
-                            MPI_STATUS_IGNORE));
-}
-
 static void in_use(Object *object, const Subject *subject)
 {
-    MPI_Info info;
+    (void)subject;
     set_assorted_attributes(object);
-    MTEST_CALL(MPI_Info_create(&info));
-    if (subject->class == COMM)
-        use_comm(object->handle.comm, info);
-    else if (subject->class == WINDOW)
-        use_window(object->handle.win, info);
-    else
-        use_type(object);
-    MTEST_CALL(MPI_Info_free(&info));
+    use_object(object);
     check_attributes("MPI-5.0 7.7.2: an attribute stays while its object is used");
 }
 

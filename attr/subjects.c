@@ -157,6 +157,62 @@ Object *open_sibling(const Subject *subject)
     return open_subject(&sibling);
 }
 
+static void use_comm(MPI_Comm comm, MPI_Info info)
+{
+    MTEST_CALL(MPI_Comm_set_name(comm, "in use"));
+    MTEST_CALL(MPI_Comm_set_info(comm, info));
+    MTEST_CALL(MPI_Comm_set_errhandler(comm, MPI_ERRORS_ARE_FATAL));
+    MTEST_CALL(MPI_Barrier(comm));
+}
+
+static void use_window(MPI_Win win, MPI_Info info)
+{
+    MTEST_CALL(MPI_Win_set_name(win, "in use"));
+    MTEST_CALL(MPI_Win_set_info(win, info));
+    MTEST_CALL(MPI_Win_set_errhandler(win, MPI_ERRORS_ARE_FATAL));
+    MTEST_CALL(MPI_Win_lock_all(0, win));
+    MTEST_CALL(MPI_Win_unlock_all(win));
+    MTEST_CALL(MPI_Barrier(MPI_COMM_WORLD));
+    MTEST_CALL(MPI_Win_fence(0, win));
+    MTEST_CALL(MPI_Win_fence(MPI_MODE_NOSUCCEED, win));
+}
+
+static void use_type(Object *object)
+{
+    double sent[16] = {0}, received[16];
+    if (!object->predefined)
+        MTEST_CALL(MPI_Type_commit(&object->handle.type));
+    MPI_Datatype type = object->handle.type;
+    MTEST_CALL(MPI_Type_set_name(type, "in use"));
+    MTEST_CALL(MPI_Sendrecv(sent, 1, type, 0, 0, received, 1, type, 0, 0, MPI_COMM_SELF,
+                            MPI_STATUS_IGNORE));
+}
+
+void use_object(Object *object)
+{
+    MPI_Info info;
+    MTEST_CALL(MPI_Info_create(&info));
+    if (object->handle.class == COMM)
+        use_comm(object->handle.comm, info);
+    else if (object->handle.class == WINDOW)
+        use_window(object->handle.win, info);
+    else
+        use_type(object);
+    MTEST_CALL(MPI_Info_free(&info));
+}
+
+Object *derive_object(const Object *parent)
+{
+    Handle handle = parent->handle;
+    if (handle.class == COMM)
+        MTEST_CALL(MPI_Comm_split(parent->handle.comm, 0, 0, &handle.comm));
+    else
+        MTEST_CALL(MPI_Type_contiguous(1, parent->handle.type, &handle.type));
+    Object *object = adopt("derived", handle, false);
+    object->source = handle.class == DATATYPE ? parent : NULL;
+    return object;
+}
+
 bool subject_is(const Subject *subject, unsigned needs)
 {
     unsigned traits = (subject->form > LAST_PREDEFINED ? FREEABLE : 0) |

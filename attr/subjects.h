@@ -30,6 +30,11 @@ Object *need_subject(const Subject *subject);
 /* Another object of the same class, and of the same kind unless that is predefined. */
 Object *open_sibling(const Subject *subject);
 
+/* Collective. Makes calls on the object that have nothing to do with attributes. */
+void use_object(Object *object);
+/* Collective. A communicator or datatype like its parent, but made by no duplication. */
+Object *derive_object(const Object *parent);
+
 enum { ANY = 0, FREEABLE = 1, DUPLICABLE = 2, COMMS_ONLY = 4 };
 bool subject_is(const Subject *subject, unsigned needs);
 
