@@ -92,7 +92,7 @@ static void from_thread(void)
     int level;
     MTEST_CALL(MPI_Query_thread(&level));
     if (level >= MPI_THREAD_SERIALIZED)
-        in_threads(1, abort_in_thread);
+        MTest_InThreads(1, abort_in_thread);
     else
         from_last();
 }

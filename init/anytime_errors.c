@@ -3,11 +3,64 @@
 
 static const char rule[] = "MPI-5.0 11.4.1: these error calls are always available";
 
-static const int classes[] = {
-    MPI_SUCCESS,    MPI_ERR_BUFFER, MPI_ERR_COUNT, MPI_ERR_TYPE,     MPI_ERR_TAG,
-    MPI_ERR_COMM,   MPI_ERR_RANK,   MPI_ERR_ARG,   MPI_ERR_TRUNCATE, MPI_ERR_OTHER,
-    MPI_ERR_KEYVAL, MPI_ERR_INFO,   MPI_ERR_WIN,   MPI_ERR_RMA_SYNC, MPI_ERR_IO,
-};
+static const int classes[] = {MPI_SUCCESS,
+                              MPI_ERR_BUFFER,
+                              MPI_ERR_COUNT,
+                              MPI_ERR_TYPE,
+                              MPI_ERR_TAG,
+                              MPI_ERR_COMM,
+                              MPI_ERR_RANK,
+                              MPI_ERR_REQUEST,
+                              MPI_ERR_ROOT,
+                              MPI_ERR_GROUP,
+                              MPI_ERR_OP,
+                              MPI_ERR_TOPOLOGY,
+                              MPI_ERR_DIMS,
+                              MPI_ERR_ARG,
+                              MPI_ERR_UNKNOWN,
+                              MPI_ERR_TRUNCATE,
+                              MPI_ERR_OTHER,
+                              MPI_ERR_INTERN,
+                              MPI_ERR_PENDING,
+                              MPI_ERR_IN_STATUS,
+                              MPI_ERR_ACCESS,
+                              MPI_ERR_AMODE,
+                              MPI_ERR_ASSERT,
+                              MPI_ERR_BAD_FILE,
+                              MPI_ERR_BASE,
+                              MPI_ERR_CONVERSION,
+                              MPI_ERR_DISP,
+                              MPI_ERR_DUP_DATAREP,
+                              MPI_ERR_FILE_EXISTS,
+                              MPI_ERR_FILE_IN_USE,
+                              MPI_ERR_FILE,
+                              MPI_ERR_INFO_KEY,
+                              MPI_ERR_INFO_NOKEY,
+                              MPI_ERR_INFO_VALUE,
+                              MPI_ERR_INFO,
+                              MPI_ERR_IO,
+                              MPI_ERR_KEYVAL,
+                              MPI_ERR_LOCKTYPE,
+                              MPI_ERR_NAME,
+                              MPI_ERR_NO_MEM,
+                              MPI_ERR_NOT_SAME,
+                              MPI_ERR_NO_SPACE,
+                              MPI_ERR_NO_SUCH_FILE,
+                              MPI_ERR_PORT,
+                              MPI_ERR_QUOTA,
+                              MPI_ERR_READ_ONLY,
+                              MPI_ERR_RMA_ATTACH,
+                              MPI_ERR_RMA_CONFLICT,
+                              MPI_ERR_RMA_RANGE,
+                              MPI_ERR_RMA_SHARED,
+                              MPI_ERR_RMA_SYNC,
+                              MPI_ERR_RMA_FLAVOR,
+                              MPI_ERR_SERVICE,
+                              MPI_ERR_SIZE,
+                              MPI_ERR_SPAWN,
+                              MPI_ERR_UNSUPPORTED_DATAREP,
+                              MPI_ERR_UNSUPPORTED_OPERATION,
+                              MPI_ERR_WIN};
 
 /* Older editions allow the calls only while MPI runs. */
 static bool available(Stage stage, int major, int minor)
@@ -42,6 +95,24 @@ static void check_strings(Stage stage)
     }
 }
 
+/* A class has one string, whatever the stage at which it was first asked for. */
+static void check_same_strings(Stage stage)
+{
+    static char first[MTEST_COUNT(classes)][MPI_MAX_ERROR_STRING];
+    static bool known;
+    if (!available(stage, 4, 0))
+        return;
+    for (size_t i = 0; i < MTEST_COUNT(classes); i++) {
+        char text[MPI_MAX_ERROR_STRING] = "";
+        int length;
+        MTEST_CALL(MPI_Error_string(classes[i], text, &length));
+        if (!known)
+            memcpy(first[i], text, sizeof text);
+        MTEST_CHECK_STR(text, first[i], rule);
+    }
+    known = true;
+}
+
 #ifdef HAVE_MPI_SESSION_INIT
 static void never_called(MPI_Session *session, int *code, ...)
 {
@@ -58,8 +129,6 @@ static void check_handlers(Stage stage)
     if (!MTEST_CHECK(handler != MPI_ERRHANDLER_NULL, rule))
         return;
     MTEST_CHECK(MPI_Errhandler_f2c(MPI_Errhandler_c2f(handler)) == handler, rule);
-    MTEST_CHECK(MPI_Errhandler_f2c(MPI_Errhandler_c2f(MPI_ERRORS_RETURN)) == MPI_ERRORS_RETURN,
-                rule);
     MTEST_CALL(MPI_Errhandler_free(&handler));
     MTEST_CHECK(handler == MPI_ERRHANDLER_NULL, rule);
 }
@@ -70,6 +139,16 @@ static void check_handlers(Stage stage)
     MTest_Missing("MPI_Session_create_errhandler", 4, 0);
 }
 #endif
+
+static void check_predefined_handlers(Stage stage)
+{
+    const MPI_Errhandler handlers[] = {MPI_ERRORS_RETURN, MPI_ERRORS_ARE_FATAL,
+                                       MPI_ERRHANDLER_NULL};
+    if (!available(stage, 4, 0))
+        return;
+    for (size_t i = 0; i < MTEST_COUNT(handlers); i++)
+        MTEST_CHECK(MPI_Errhandler_f2c(MPI_Errhandler_c2f(handlers[i])) == handlers[i], rule);
+}
 
 static bool has_string(int code, const char *expected)
 {
@@ -110,6 +189,8 @@ int main(int argc, char **argv)
     static const StageCheck checks[] = {
         {"MPI_Error_class", check_classes, CONCURRENT},
         {"MPI_Error_string", check_strings, CONCURRENT},
+        {"the same strings", check_same_strings, MAIN_THREAD_ONLY},
+        {"predefined handlers", check_predefined_handlers, CONCURRENT},
         {"session error handler", check_handlers, CONCURRENT},
         {"added errors", check_added_errors, MAIN_THREAD_ONLY},
     };

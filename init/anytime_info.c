@@ -71,6 +71,96 @@ static void check_life_cycle(Stage stage)
     free_info(&copy);
 }
 
+enum { SLOTS = 24, OBJECTS = 2, HISTORY = 200 };
+
+/* For each key, the length of its value; 0 if it has none. */
+typedef struct {
+    MPI_Info info;
+    int lengths[SLOTS];
+} Model;
+
+/* Keys are prefixes of each other or differ only in case, and the last is long. */
+static void spell_key(char key[MPI_MAX_INFO_KEY + 1], int slot)
+{
+    size_t length = slot == SLOTS - 1 ? MPI_MAX_INFO_KEY - 1 : 1 + (size_t)slot / 2;
+    memset(key, slot % 2 ? 'K' : 'k', length);
+    key[length] = '\0';
+}
+
+static void spell_value(char value[MPI_MAX_INFO_VAL + 1], int slot, int length)
+{
+    for (int i = 0; i < length; i++)
+        value[i] = (char)('a' + (i + slot + length) % 26);
+    value[length] = '\0';
+}
+
+/* With a buffer of `room` bytes, which may be none or too few. */
+static void check_slot(const Model *model, int slot, int room)
+{
+    char key[MPI_MAX_INFO_KEY + 1], expected[MPI_MAX_INFO_VAL + 1], *value = MTest_Buffer(room, 0);
+    int length = model->lengths[slot], needed = room, found = !length, keys = UNSET, present = 0;
+    spell_key(key, slot);
+    spell_value(expected, slot, length);
+    MTEST_CALL(MPI_Info_get_string(model->info, key, &needed, value, &found));
+    MTEST_CHECK_INT(!!found, length > 0, rule);
+    if (length > 0)
+        MTEST_CHECK_INT(needed, length + 1, rule);
+    if (length > 0 && room > 0) {
+        expected[room - 1 < length ? room - 1 : length] = '\0';
+        MTEST_CHECK_BYTES(value, expected, strlen(expected) + 1, rule);
+    } else {
+        MTEST_CHECK_POISON(value, room, rule);
+    }
+    MTEST_FREE_BUFFER(value, rule);
+    for (int i = 0; i < SLOTS; i++)
+        present += model->lengths[i] > 0;
+    MTEST_CALL(MPI_Info_get_nkeys(model->info, &keys));
+    if (MTEST_CHECK_INT(keys, present, rule))
+        MTEST_CHECK_INT(times_listed(model->info, keys, key), length > 0, rule);
+}
+
+static void change(Model *model, int slot, MTestRandom *random)
+{
+    char key[MPI_MAX_INFO_KEY + 1], value[MPI_MAX_INFO_VAL + 1];
+    int *length = &model->lengths[slot], odds = MTest_RandomInt(random, 0, 9);
+    spell_key(key, slot);
+    if (*length > 0 && odds < 4) {
+        MTEST_CALL(MPI_Info_delete(model->info, key));
+        *length = 0;
+        return;
+    }
+    *length = odds == 9 ? MPI_MAX_INFO_VAL - 1 : MTest_RandomInt(random, 1, 40);
+    spell_value(value, slot, *length);
+    MTEST_CALL(MPI_Info_set(model->info, key, value));
+}
+
+static void check_history(Stage stage)
+{
+    const int rooms[] = {0, 1, 8, 41, MPI_MAX_INFO_VAL + 1};
+    MTestRandom random = MTest_Random(stage);
+    Model models[OBJECTS] = {0};
+    for (int i = 0; i < OBJECTS; i++)
+        MTEST_CALL(MPI_Info_create(&models[i].info));
+    for (int step = 0; step < HISTORY; step++) {
+        int own = MTest_RandomInt(&random, 0, OBJECTS - 1),
+            slot = MTest_RandomInt(&random, 0, SLOTS - 1);
+        Model *other = &models[(own + 1) % OBJECTS];
+        MTest_Detail("seed %ju, step %d", (uintmax_t)MTest_Seed(), step);
+        change(&models[own], slot, &random);
+        if (step % 40 == 0) {
+            free_info(&other->info);
+            *other = models[own];
+            MTEST_CALL(MPI_Info_dup(models[own].info, &other->info));
+        }
+        for (int i = 0; i < OBJECTS * SLOTS; i++)
+            if (i % SLOTS == slot || step % 10 == 0)
+                check_slot(&models[i / SLOTS], i % SLOTS,
+                           rooms[MTest_RandomInt(&random, 0, MTEST_COUNT(rooms) - 1)]);
+    }
+    for (int i = 0; i < OBJECTS; i++)
+        free_info(&models[i].info);
+}
+
 static void check_conversion(Stage stage)
 {
     MPI_Info info = filled_info();
@@ -113,6 +203,7 @@ int main(int argc, char **argv)
 {
     static const StageCheck checks[] = {
         {"life cycle", check_life_cycle, CONCURRENT},
+        {"random history", check_history, MAIN_THREAD_ONLY},
         {"handle conversion", check_conversion, CONCURRENT},
         {"MPI_Info_create_env", check_create_env, CONCURRENT},
         {"object of an earlier stage", check_survivor, MAIN_THREAD_ONLY},

@@ -1,4 +1,5 @@
-/* What the library says about the machine: processor name, hardware and kinds of memory. */
+/* What the library says about the machine: processor name, hardware and kinds of memory.
+ * Starting the tool interface changes no answer. */
 #include "support.h"
 
 #include <ctype.h>
@@ -132,14 +133,26 @@ static void check_memory_kinds(void)
     MTEST_CALL(MPI_Win_free(&win));
 }
 
+static void check_beside_tools(void)
+{
+    int provided;
+    check_answers();
+    MTEST_CALL(MPI_T_init_thread(MPI_THREAD_MULTIPLE, &provided));
+    check_answers();
+    MTEST_CALL(MPI_T_finalize());
+    check_answers();
+}
+
 int main(int argc, char **argv)
 {
-    MTest_Init(&argc, &argv);
+    MTest_Init_thread(&argc, &argv, MPI_THREAD_SINGLE, &(int){0});
     if (MTest_Case("processor name"))
         check_processor_name();
     if (MTest_Case("hardware resources"))
         check_hardware();
     if (MTest_Case("kinds of memory"))
         check_memory_kinds();
+    if (MTest_Case("answers beside the tool interface"))
+        check_beside_tools();
     return MTest_Done();
 }

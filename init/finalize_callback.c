@@ -84,6 +84,48 @@ static void use_attribute(void)
     MTEST_CALL(MPI_Comm_free_keyval(&key));
 }
 
+static int callbacks;
+
+static int count_copy(MPI_Comm old, int own_key, void *state, void *in, void *out, int *flag)
+{
+    (void)old, (void)own_key, (void)state;
+    callbacks += 10;
+    *(void **)out = in;
+    *flag = 1;
+    return MPI_SUCCESS;
+}
+
+static int count_deletion(MPI_Comm from, int own_key, void *value, void *state)
+{
+    (void)from, (void)own_key, (void)value, (void)state;
+    callbacks++;
+    return MPI_SUCCESS;
+}
+
+static MPI_Comm private_comm;
+static int private_key;
+
+static void make_private_comm(void)
+{
+    MTEST_CALL(MPI_Comm_create_keyval(count_copy, count_deletion, &private_key, NULL));
+    MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &private_comm));
+    MTEST_CALL(MPI_Comm_set_attr(private_comm, private_key, NULL));
+}
+
+/* One copy; an overwrite, a deletion and a free. */
+static void use_private_comm(void)
+{
+    MPI_Comm copy;
+    callbacks = 0;
+    MTEST_CALL(MPI_Comm_dup(private_comm, &copy));
+    MTEST_CALL(MPI_Comm_set_attr(copy, private_key, &copy));
+    MTEST_CALL(MPI_Comm_delete_attr(copy, private_key));
+    MTEST_CALL(MPI_Comm_free(&copy));
+    MTEST_CALL(MPI_Comm_free(&private_comm));
+    MTEST_CALL(MPI_Comm_free_keyval(&private_key));
+    MTEST_CHECK_INT(callbacks, 13, rule);
+}
+
 static void make_type(void)
 {
     MTEST_CALL(MPI_Type_vector(2, 1, 2, MPI_INT, &type));
@@ -166,12 +208,18 @@ static void make_window(void)
 
 static void use_window(void)
 {
-    int own = MTest_Rank();
+    int own = MTest_Rank(), fetched = UNSET;
     *window_memory = UNSET;
     MTEST_CALL(MPI_Win_fence(0, win));
     MTEST_CALL(MPI_Put(&own, 1, MPI_INT, next_rank(), 0, 1, MPI_INT, win));
     MTEST_CALL(MPI_Win_fence(0, win));
     MTEST_CHECK_INT(*window_memory, previous_rank(), rule);
+    MTEST_CALL(MPI_Win_fence(MPI_MODE_NOSUCCEED, win));
+    MTEST_CALL(MPI_Barrier(MPI_COMM_WORLD));
+    MTEST_CALL(MPI_Win_lock(MPI_LOCK_SHARED, next_rank(), 0, win));
+    MTEST_CALL(MPI_Get(&fetched, 1, MPI_INT, next_rank(), 0, 1, MPI_INT, win));
+    MTEST_CALL(MPI_Win_unlock(next_rank(), win));
+    MTEST_CHECK_INT(fetched, own, rule);
     MTEST_CALL(MPI_Win_free(&win));
 }
 
@@ -217,6 +265,7 @@ static const struct {
 } objects[] = {
     {"communicator", make_comm, use_comm},
     {"attribute", make_attribute, use_attribute},
+    {"attribute with callbacks", make_private_comm, use_private_comm},
     {"datatype", make_type, use_type},
     {"operation", make_op, use_op},
     {"request", make_request, use_request},

@@ -14,6 +14,7 @@ static char arguments[VALUE_SIZE];
 static void note_launch(int argc, char **argv)
 {
     const char *slash = strrchr(argv[0], '/');
+    *arguments = '\0';
     program = slash ? slash + 1 : argv[0];
     for (int i = 1; i < argc; i++) {
         size_t used = strlen(arguments);
@@ -147,8 +148,27 @@ static void check_create_env(int argc, char **argv)
 }
 #endif
 
+/* Without MPI the library may know nothing of the launch but these arguments. */
+static void check_outside_mpi(int argc, char **argv)
+{
+#if defined HAVE_MPI_INFO_CREATE_ENV && MPI_VERSION >= 4
+    MPI_Info info = MPI_INFO_NULL;
+    MTEST_CALL(MPI_Info_create_env(argc, argv, &info));
+    check_command_line(info);
+    check_same_pairs(info, info, rule);
+    MTEST_CALL(MPI_Info_free(&info));
+#else
+    (void)argc, (void)argv;
+    MTest_Missing("MPI_Info_create_env before MPI_Init", 4, 0);
+#endif
+}
+
 int main(int argc, char **argv)
 {
+    note_launch(argc, argv);
+    if (MTest_Case("MPI_Info_create_env before MPI_Init"))
+        check_outside_mpi(argc, argv);
+    MTest_Case("MPI_Init");
     MTest_Init(&argc, &argv);
     note_launch(argc, argv);
     if (MTest_Case("command line"))

@@ -43,7 +43,7 @@ static void *live(void *unused)
         check_ring(MPI_COMM_WORLD, 100, 1, "MPI-5.0 11.2.1: the main thread may call MPI");
     }
     if (MTest_Case("a later thread"))
-        in_threads(1, check_is_not_main);
+        MTest_InThreads(1, check_is_not_main);
 
     MTest_Case("MPI_Finalize on the initializing thread");
     at_finalize(check_is_main);

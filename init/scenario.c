@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -64,38 +63,6 @@ void check_finalize_action_ran(void)
 {
     MTEST_CHECK_INT(finalize_action_runs, 1,
                     "MPI-5.0 11.2.4: MPI_Finalize runs the delete callbacks of MPI_COMM_SELF");
-}
-
-typedef struct {
-    pthread_t id;
-    int number;
-    void (*work)(int thread);
-    pthread_mutex_t *start;
-} Worker;
-
-static void *run_worker(void *argument)
-{
-    const Worker *worker = argument;
-    pthread_mutex_lock(worker->start);
-    pthread_mutex_unlock(worker->start);
-    worker->work(worker->number);
-    return NULL;
-}
-
-void in_threads(int count, void (*work)(int thread))
-{
-    Worker workers[MAX_THREADS];
-    pthread_mutex_t start;
-    must_work(pthread_mutex_init(&start, NULL), "make a mutex");
-    pthread_mutex_lock(&start);
-    for (int i = 0; i < count; i++) {
-        workers[i] = (Worker){.number = i, .work = work, .start = &start};
-        must_work(pthread_create(&workers[i].id, NULL, run_worker, &workers[i]), "start a thread");
-    }
-    pthread_mutex_unlock(&start);
-    for (int i = 0; i < count; i++)
-        pthread_join(workers[i].id, NULL);
-    pthread_mutex_destroy(&start);
 }
 
 void pause_for(double seconds)

@@ -32,7 +32,7 @@ static void run_current_in_threads(void)
              !MTest_Claims(4, 0))
         MTest_Skip("before MPI 4.0 this needs MPI_THREAD_MULTIPLE");
     else
-        in_threads(3, repeat_current);
+        MTest_InThreads(3, repeat_current);
 }
 
 static void run_stage(Stage stage)

@@ -120,6 +120,8 @@ int main(int argc, char **argv)
         check_self();
     if (MTest_Case("thread environment"))
         check_thread_environment(provided);
+    if (MTest_Case("answers stay the same"))
+        check_answers_around_errands();
 
     MTest_Case("stop");
     MTest_Stop();

@@ -75,7 +75,7 @@ static void take_part(int thread)
 int main(void)
 {
     if (MTest_Case("states during MPI_Init_thread and MPI_Finalize"))
-        in_threads(2, take_part);
+        MTest_InThreads(2, take_part);
     else
         MTest_Init(NULL, NULL);
     return MTest_Done();

@@ -2,7 +2,7 @@
 #ifndef INIT_SUPPORT_H
 #define INIT_SUPPORT_H
 
-#include "mpitest.h"
+#include "mtest_thread.h"
 
 /* An int output before the call. No call has it as a result. */
 enum { UNSET = -12345 };
@@ -21,10 +21,6 @@ size_t scenario_index(const void *table, size_t count, size_t row_size, int argc
 void at_finalize(void (*action)(void));
 /* Checks that it did, once. */
 void check_finalize_action_ran(void);
-
-/* Runs `work` in several threads at once, numbered from 0, and waits for them. */
-enum { MAX_THREADS = 4 };
-void in_threads(int count, void (*work)(int thread));
 
 void pause_for(double seconds);
 
@@ -55,6 +51,19 @@ void check_ring(MPI_Comm comm, int size, int tag, const char *rule);
 
 /* Reads a value with the call that is current in the library's edition. */
 bool info_value(MPI_Info info, const char *key, char value[MPI_MAX_INFO_VAL + 1]);
+
+/* errands.c */
+
+/* Collective. Uses a part of MPI that has no bearing on the start-up queries, and leaves no object
+ * behind. Returns false past the last one. */
+bool run_errand(size_t number);
+
+/* answers.c */
+
+/* Asks all that stays the same while MPI runs. The first call notes the answers. */
+void check_answers(void);
+/* The same, before and after each errand. */
+void check_answers_around_errands(void);
 
 /* stages.c */
 

@@ -8,7 +8,7 @@ typedef struct {
 
 static int provided = UNSET;
 static MPI_Request handed_over;
-static MPI_Comm thread_comms[MAX_THREADS];
+static MPI_Comm thread_comms[MTEST_MAX_THREADS];
 
 static void check_queries(bool main_thread)
 {
@@ -31,8 +31,14 @@ static void query_from_other_thread(int thread)
 static void query_from_all_threads(void)
 {
     if (provided >= MPI_THREAD_FUNNELED)
-        in_threads(provided == MPI_THREAD_MULTIPLE ? 3 : 1, query_from_other_thread);
+        MTest_InThreads(provided == MPI_THREAD_MULTIPLE ? 3 : 1, query_from_other_thread);
     check_queries(true);
+}
+
+static void query_in_callback(void)
+{
+    query_from_all_threads();
+    check_answers();
 }
 
 static const char serialized_rule[] = "MPI-5.0 11.2.1: serialized, any thread may call MPI";
@@ -49,7 +55,7 @@ static void check_turns(void)
 {
     int one = 1, ranks = UNSET;
     MTEST_CALL(MPI_Iallreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &handed_over));
-    in_threads(1, complete_handed_over);
+    MTest_InThreads(1, complete_handed_over);
     MTEST_CHECK_INT(ranks, MTest_Size(), serialized_rule);
     check_ring(MPI_COMM_WORLD, 100, 2, serialized_rule);
 }
@@ -72,7 +78,7 @@ static void meet_other_thread(int thread)
 
 static void check_blocking(void)
 {
-    in_threads(2, meet_other_thread);
+    MTest_InThreads(2, meet_other_thread);
 }
 
 static void communicate_at_once(int thread)
@@ -91,7 +97,7 @@ static void check_concurrency(void)
     enum { THREADS = 3 };
     for (int i = 0; i < THREADS; i++)
         MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &thread_comms[i]));
-    in_threads(THREADS, communicate_at_once);
+    MTest_InThreads(THREADS, communicate_at_once);
     for (int i = 0; i < THREADS; i++)
         MTEST_CALL(MPI_Comm_free(&thread_comms[i]));
 }
@@ -147,8 +153,14 @@ int main(int argc, char **argv)
             MTest_Skip("the library provides only thread level %d", least);
     }
 
+    if (MTest_Case("answers stay the same")) {
+        check_answers_around_errands();
+        query_from_all_threads();
+    }
+
     MTest_Case("queries in a finalize callback");
-    at_finalize(query_from_all_threads);
+    check_answers();
+    at_finalize(query_in_callback);
     MTest_Stop();
     check_finalize_action_ran();
     check_states(true, true);

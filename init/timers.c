@@ -105,14 +105,9 @@ static void check_sleeping(void)
 
 static void check_across_calls(void)
 {
-    MPI_Comm dup;
     pause_for(0.002);
-    MTEST_CALL(MPI_Barrier(MPI_COMM_WORLD));
-    check_since_origin();
-    MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &dup));
-    check_ring(dup, 100, 1, seconds_rule);
-    MTEST_CALL(MPI_Comm_free(&dup));
-    check_since_origin();
+    for (size_t errand = 0; run_errand(errand); errand++)
+        check_since_origin();
 }
 
 static void check_in_thread(int thread)
@@ -193,7 +188,7 @@ int main(int argc, char **argv)
             cases[i].check();
     if (MTest_Case("in another thread")) {
         if (provided >= MPI_THREAD_SERIALIZED)
-            in_threads(1, check_in_thread);
+            MTest_InThreads(1, check_in_thread);
         else
             MTest_Skip("the library does not provide MPI_THREAD_SERIALIZED");
     }
