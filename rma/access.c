@@ -154,28 +154,39 @@ typedef struct {
     MPI_Datatype type;
 } Buffer;
 
-static Buffer buffer_of(const Shape *shape, void *address)
+static MPI_Datatype commit(const Shape *shape, void *address)
 {
     if (!shape->type)
-        return (Buffer){NULL, 0, MPI_DATATYPE_NULL};
-    Buffer buffer = {address, shape->count, MTest_CommitType(shape->type)};
+        return MPI_DATATYPE_NULL;
+    MPI_Datatype relative = MTest_CommitType(shape->type), absolute;
     if (!shape->absolute)
-        return buffer;
-    Buffer absolute = {MPI_BOTTOM, 1, MPI_DATATYPE_NULL};
+        return relative;
     MPI_Aint place;
     MTEST_CALL(MPI_Get_address(address, &place));
-    MTEST_CALL(MPI_Type_create_hindexed(1, &buffer.count, &place, buffer.type, &absolute.type));
-    MTEST_CALL(MPI_Type_commit(&absolute.type));
-    MTest_ReleaseType(shape->type, &buffer.type);
+    MTEST_CALL(MPI_Type_create_hindexed(1, &shape->count, &place, relative, &absolute));
+    MTEST_CALL(MPI_Type_commit(&absolute));
+    MTest_ReleaseType(shape->type, &relative);
     return absolute;
 }
 
-static void release(const Shape *shape, Buffer *buffer)
+static Buffer buffer_of(const Shape *shape, void *address, MPI_Datatype type)
 {
-    if (shape->type && shape->absolute)
-        MTEST_CALL(MPI_Type_free(&buffer->type));
-    else if (shape->type)
-        MTest_ReleaseType(shape->type, &buffer->type);
+    if (!shape->type)
+        return (Buffer){NULL, 0, type};
+    return shape->absolute ? (Buffer){MPI_BOTTOM, 1, type} : (Buffer){address, shape->count, type};
+}
+
+static void release_types(Access *access)
+{
+    const Operation *operation = access->operation;
+    const Shape *shapes[] = {&operation->origin, &operation->result, &operation->target};
+    for (size_t i = 0; i < MTEST_COUNT(shapes) && access->has_types; i++) {
+        if (shapes[i]->type && shapes[i]->absolute)
+            MTEST_CALL(MPI_Type_free(&access->types[i]));
+        else if (shapes[i]->type)
+            MTest_ReleaseType(shapes[i]->type, &access->types[i]);
+    }
+    access->has_types = false;
 }
 
 #ifdef HAVE_MPI_PUT_C
@@ -227,28 +238,55 @@ static void call_for_each(Access *access, const Window *w, int rank, size_t offs
     }
 }
 
+void access_inherit(Access *access, Access *earlier)
+{
+    access->given_origin = earlier->given_origin;
+    access->given_compare = earlier->given_compare;
+    access->result = earlier->result;
+    earlier->given_origin = earlier->given_compare = earlier->result = (MTestData){0};
+    memcpy(access->types, earlier->types, sizeof access->types);
+    access->has_types = earlier->has_types;
+    earlier->has_types = false;
+}
+
+/* Makes the buffer like `model`, unless it was inherited. */
+static void provide(MTestData *buffer, const MTestData *model, bool is_input)
+{
+    if (!model->type)
+        return;
+    if (!buffer->type)
+        *buffer = MTest_Data(model->type, model->count);
+    if (is_input)
+        memcpy(buffer->memory, model->memory, model->size);
+}
+
 void access_start(Access *access, const Window *w, int target, size_t offset)
 {
     const Operation *operation = access->operation;
+    MPI_Datatype *types = access->types;
     access->pending = true;
-    if (access->origin.type)
-        access->given_origin = MTest_CopyData(&access->origin);
-    if (access->compare.type)
-        access->given_compare = MTest_CopyData(&access->compare);
-    if (access->expected.type)
-        access->result = MTest_Data(access->expected.type, access->expected.count);
+    provide(&access->given_origin, &access->origin, true);
+    provide(&access->given_compare, &access->compare, true);
+    provide(&access->result, &access->expected, false);
     if (operation->call >= CALL_FETCH_AND_OP) {
         call_for_each(access, w, target, offset);
         return;
     }
-    Buffer origin = buffer_of(&operation->origin, access->given_origin.address);
-    Buffer result = buffer_of(&operation->result, access->result.address);
-    Buffer remote = buffer_of(&operation->target, NULL);
-    MTEST_CALL(
-        call_whole(access, origin, result, remote, target, window_disp(w, target, offset), w->win));
-    release(&operation->origin, &origin);
-    release(&operation->result, &result);
-    release(&operation->target, &remote);
+    if (!access->has_types) {
+        types[0] = commit(&operation->origin, access->given_origin.address);
+        types[1] = commit(&operation->result, access->result.address);
+        types[2] = commit(&operation->target, NULL);
+        access->has_types = true;
+    }
+    int code =
+        call_whole(access, buffer_of(&operation->origin, access->given_origin.address, types[0]),
+                   buffer_of(&operation->result, access->result.address, types[1]),
+                   buffer_of(&operation->target, NULL, types[2]), target,
+                   window_disp(w, target, offset), w->win);
+    /* No abort, which a known crash of the case would hide. */
+    MTEST_CHECK_INT(code, MPI_SUCCESS, call_traits[operation->call].rule);
+    if (!operation->keeps_types)
+        release_types(access);
 }
 
 /* A library that reads an input after it has declared the call complete now gets poison. */
@@ -263,14 +301,16 @@ static void retire_input(MTestData *given, MTestData *original)
 void access_end(Access *access)
 {
     const CallTraits *call = &call_traits[access->operation->call];
-    const char *result = access->result.memory;
+    char *result = access->result.memory;
     if (call->has_request) {
         MTEST_CALL(MPI_Wait(&access->request, MPI_STATUS_IGNORE));
         MTEST_CHECK(access->request == MPI_REQUEST_NULL,
                     "MPI-5.0 12.3.5: RMA requests are not persistent");
     }
-    if (result)
+    if (result) {
         MTEST_CHECK_DATA(result, &access->expected, MTEST_REPLACE, call->rule);
+        MTest_Poison(result, access->result.size);
+    }
     retire_input(&access->given_origin, &access->origin);
     retire_input(&access->given_compare, &access->compare);
     access->pending = false;
@@ -280,6 +320,7 @@ void access_free(Access *access)
 {
     MTestData *all[] = {&access->origin,       &access->compare,       &access->expected,
                         &access->given_origin, &access->given_compare, &access->result};
+    release_types(access);
     for (size_t i = 0; i < MTEST_COUNT(all); i++)
         MTEST_FREE_DATA(*all[i], call_traits[access->operation->call].rule);
 }

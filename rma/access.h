@@ -62,6 +62,8 @@ typedef struct {
     bool large_count;
     /* Waits for its request only after a flush or the end of the epoch has completed it. */
     bool waits_late;
+    /* Keeps its datatypes until access_free, instead of freeing them right after the call. */
+    bool keeps_types;
 } Operation;
 
 /* Things that some libraries get wrong throughout. Each has cases of its own, and is kept out
@@ -86,6 +88,9 @@ typedef struct {
     MTestData origin, compare, expected;
     /* The copies that the library is given. */
     MTestData given_origin, given_compare, result;
+    /* Of origin, result and target; valid if `has_types`. */
+    MPI_Datatype types[3];
+    bool has_types;
     MPI_Request request;
     /* Started, and not yet ended. */
     bool pending;
@@ -94,10 +99,13 @@ typedef struct {
 /* Draws the operands and applies the operation to `target`, a model of the target buffer. Ranks
  * that give the same `random` agree on the outcome. */
 Access access_model(const Operation *operation, MTestRandom random, MTestData *target);
-/* Makes the call; `offset` is in bytes. Its datatypes are freed at once. */
+/* Before access_start: takes over the buffers and datatypes of an access with the same shapes that
+ * has ended, none of them absolute. */
+void access_inherit(Access *access, Access *earlier);
+/* Makes the call; `offset` is in bytes. */
 void access_start(Access *access, const Window *w, int target, size_t offset);
 /* Waits for the request, if any; other calls must have been completed at the origin. Then checks
- * the buffers, and overwrites the inputs. Only for a pending access. */
+ * the buffers, and overwrites them. Only for a pending access. */
 void access_end(Access *access);
 /* After the epoch, since a library that completes a call too early still uses its buffers. */
 void access_free(Access *access);

@@ -46,15 +46,16 @@ static void check_messages(void)
     MTEST_CALL(MPI_Free_mem(received));
 }
 
-/* Of a contiguous shared window only the start is aligned. */
-static void check_windows(WindowPlan plan, bool noncontiguous, size_t alignment)
+/* Of a contiguous shared window only the start is aligned. Whole sizes are multiples of the
+ * alignment, so that parts which lie end to end are aligned if the first is. */
+static void check_windows(WindowPlan plan, bool noncontiguous, bool whole, size_t alignment)
 {
     Window w[3];
     int made = 0;
     if (noncontiguous)
         MTEST_CALL(MPI_Info_set(plan.info, "alloc_shared_noncontig", "true"));
     for (plan.exact = true; made < 3; made++) {
-        plan.size = (size_t[]){1, 24, 4099}[made];
+        plan.size = whole ? (made + 1) * alignment : (size_t[]){1, 24, 4099}[made];
         MTest_Detail("%zu bytes, alignment %zu", plan.size, alignment);
         if (!window_make_planned(&w[made], &plan))
             break;
@@ -69,13 +70,13 @@ static void check_windows(WindowPlan plan, bool noncontiguous, size_t alignment)
     }
 }
 
-typedef enum { ALLOC_MEM, ALLOCATE, SHARED, SHARED_NONCONTIGUOUS } Source;
+typedef enum { ALLOC_MEM, ALLOCATE, ALLOCATE_WHOLE, SHARED, SHARED_NONCONTIGUOUS } Source;
 
 /* `asked` is the value of the info key, or 0 for none. */
 static void check_alignment(Source source, size_t asked)
 {
     size_t least = _Alignof(long double), alignment = asked > least ? asked : least;
-    WindowPlan plan = window_plan(source == ALLOCATE ? WINDOW_ALLOCATE : WINDOW_SHARED, 0);
+    WindowPlan plan = window_plan(source < SHARED ? WINDOW_ALLOCATE : WINDOW_SHARED, 0);
     char value[24];
     if (!MTest_Claims(4, 0)) {
         MTest_Skip("alignment is required since MPI 4.0");
@@ -88,13 +89,14 @@ static void check_alignment(Source source, size_t asked)
     if (source == ALLOC_MEM)
         check_blocks(plan.info, alignment);
     else
-        check_windows(plan, source == SHARED_NONCONTIGUOUS, alignment);
+        check_windows(plan, source == SHARED_NONCONTIGUOUS, source == ALLOCATE_WHOLE, alignment);
     MTEST_CALL(MPI_Info_free(&plan.info));
 }
 
 int main(int argc, char **argv)
 {
-    const char *const sources[] = {"MPI_Alloc_mem", "allocate", "shared", "noncontiguous shared"};
+    const char *const sources[] = {"MPI_Alloc_mem", "allocate", "allocate whole", "shared",
+                                   "noncontiguous shared"};
     MTest_Init(&argc, &argv);
     if (MTest_Case("blocks of many sizes"))
         check_blocks(MPI_INFO_NULL, MTest_Claims(4, 0) ? _Alignof(long double) : 1);

@@ -1,6 +1,7 @@
 /* All ranks update the same elements at once. No update is lost, repeated or seen in part. */
 #include "call.h"
 #include "fixture.h"
+#include "model/mtest_ops.h"
 
 static const char rule[] = "MPI-5.0 12.7.1: concurrent accumulates act as if in some serial order";
 
@@ -112,6 +113,139 @@ static void check_compare_and_swap(WindowKind kind)
     check_each_once(&w, target, won);
     window_free(&w);
     free(won);
+}
+
+/* The same in an epoch with an active target, where the numbers arrive only at its end. */
+static void check_active_tickets(WindowKind kind)
+{
+    const SyncKind syncs[] = {SYNC_FENCE, SYNC_POST_WAIT};
+    const int one = 1;
+    Window w;
+    if (!make_zeroed(&w, kind, sizeof(int)))
+        return;
+    int *fetched = MTest_Zeroed(rounds(), sizeof *fetched);
+    for (int pass = 0; pass < 4; pass++) {
+        const Call *call = calls_plain(pass < 2 ? VERB_FETCH_AND_OP : VERB_GET_ACCUMULATE).first;
+        int target = pass % w.ranks;
+        Arguments a = call_arguments(1, MPI_INT, target, window_disp(&w, target, 0));
+        MTest_Detail("%s, %s", call->name, sync_name(syncs[pass % 2]));
+        *(int *)w.memory = 0;
+        epoch_open(&w, syncs[pass % 2]);
+        a.origin = &one;
+        for (int i = 0; i < rounds(); i++) {
+            a.result = &fetched[i];
+            call_issue(call, &a, w.win);
+        }
+        check_each_once(&w, target, fetched);
+    }
+    window_free(&w);
+    free(fetched);
+}
+
+/* Libraries choose between an instruction, a lock and a message by these. */
+typedef struct {
+    MPI_Datatype type;
+    const void *one;
+    int count;
+    bool derived;
+} Counter;
+
+/* Few enough for all ranks' counts to fit in a byte. */
+static int short_rounds(void)
+{
+    return MTest_Size() <= 2 ? 60 : MTest_Size() <= 42 ? 6 : UINT8_MAX / MTest_Size();
+}
+
+static void raise_by_swapping(const Window *w, const MTestBasic *basic, const void *one)
+{
+    uint64_t guess = 0, raised, seen = 0;
+    /* Each miss is owed to another rank's win, which bounds the attempts. */
+    for (int attempts = 0; attempts <= short_rounds() * w->ranks; attempts++, guess = seen) {
+        raised = guess;
+        MTest_Reduce(basic, MTEST_SUM, one, &raised);
+        MTEST_CALL(MPI_Compare_and_swap(&raised, &guess, &seen, basic->handle, 0,
+                                        window_disp(w, 0, 0), w->win));
+        MTEST_CALL(MPI_Win_flush(0, w->win));
+        if (seen == guess)
+            return;
+    }
+}
+
+static void count_together(Window *w, const Counter *c, Verb verb)
+{
+    const MTestBasic *basic = MTest_Basic(c->type);
+    size_t size = c->count * basic->extent;
+    char *ones = MTest_Zeroed(size, 2), *expected = MTest_Zeroed(basic->extent, 1);
+    Arguments a = call_arguments(c->count, c->type, 0, window_disp(w, 0, 0));
+    int times = c->count > 100 ? short_rounds() / 6 : short_rounds();
+    for (int i = 0; i < c->count; i++)
+        memcpy(ones + i * basic->extent, c->one, basic->extent);
+    a.origin = ones;
+    a.result = ones + size;
+    if (c->derived) {
+        MTEST_CALL(MPI_Type_contiguous(c->count, c->type, &a.target_type));
+        MTEST_CALL(MPI_Type_commit(&a.target_type));
+        a.target_count = 1;
+    }
+    MTest_Detail("%s, %d of %s", calls_plain(verb).first->name, c->count, basic->name);
+    memset(w->memory, 0, size);
+    epoch_open(w, SYNC_LOCK_ALL);
+    for (int i = 0, cursor = 0; i < times; i++) {
+        const Call *call = calls_plain(verb).first;
+        /* Or else the target, whose calls are quick, would be done before the others begin. */
+        if (i % 6 == 5 && w->ranks == 2)
+            MTEST_CALL(MPI_Barrier(w->comm));
+        if (verb == VERB_COMPARE_AND_SWAP) {
+            raise_by_swapping(w, basic, c->one);
+            continue;
+        }
+        do
+            call = next_call(&cursor, EFFECT_COMBINE, false);
+        while (call->verb != verb);
+        issue_and_flush(w, call, &a);
+    }
+    epoch_close(w);
+    for (int i = 0; i < times * w->ranks; i++)
+        MTest_Reduce(basic, MTEST_SUM, c->one, expected);
+    for (int i = 0; w->rank == 0 && i < c->count; i++)
+        if (!MTEST_CHECK(MTest_Same(basic, MTEST_SUM, w->memory + i * basic->extent, expected),
+                         rule))
+            break;
+    if (c->derived)
+        MTEST_CALL(MPI_Type_free(&a.target_type));
+    free(ones);
+    free(expected);
+}
+
+static void check_types(WindowKind kind)
+{
+    enum { LONGEST = 9000 };
+    const Counter counters[] = {
+        {MPI_UINT8_T, &(uint8_t){1}, 1, false},
+        {MPI_SHORT, &(short){1}, 1, false},
+        {MPI_UNSIGNED, &(unsigned){1}, 1, false},
+        {MPI_INT64_T, &(int64_t){0x100000001}, 1, false},
+        {MPI_FLOAT, &(float){1}, 1, false},
+        {MPI_LONG_DOUBLE, &(long double){1}, 1, false},
+        {MPI_C_DOUBLE_COMPLEX, (double[]){1, 2}, 1, false},
+        {MPI_INT, &(int){1}, 3, true},
+        {MPI_DOUBLE, &(double){1}, LONGEST, false},
+    };
+    Window w;
+    if (!make_zeroed(&w, kind, LONGEST * sizeof(double)))
+        return;
+    for (const Counter *c = counters; c < counters + MTEST_COUNT(counters); c++) {
+        const MTestBasic *basic = MTest_Basic(c->type);
+        /* Some libraries cannot swap 64 bits in other windows; predefined.c has cases for that. */
+        bool swaps = basic && (basic->group & MTEST_SWAPPABLE) &&
+                     (basic->extent < 8 || kind == WINDOW_SHARED);
+        Verb last = c->count > 1 ? VERB_GET_ACCUMULATE
+                    : swaps      ? VERB_COMPARE_AND_SWAP
+                                 : VERB_FETCH_AND_OP;
+        for (Verb verb = VERB_ACCUMULATE; basic && verb <= last; verb++)
+            count_together(&w, c, verb);
+    }
+    window_free(&w);
 }
 
 /* Long and short sums meet in the same elements. */
@@ -274,6 +408,8 @@ int main(int argc, char **argv)
     const WindowCheck checks[] = {{"tickets", check_tickets},
                                   {"swaps", check_swaps},
                                   {"compare and swap", check_compare_and_swap},
+                                  {"tickets at an active target", check_active_tickets},
+                                  {"types and lengths", check_types},
                                   {"sums of arrays", check_sums},
                                   {"other operations", check_other_operations},
                                   {"whole elements", check_whole_elements}};

@@ -5,7 +5,7 @@
 static const char rule[] = "MPI-5.0 12.2.4: attached memory is reached at its address";
 static const char kept_rule[] = "MPI-5.0 12.2.4: attaching and detaching leave memory as it is";
 
-enum { REGIONS = 12 };
+enum { REGIONS = 30 };
 
 /* A region of size 0 is one that is not attached at the moment. */
 typedef struct {
@@ -30,13 +30,22 @@ static void detach(const Window *w, Region *region)
     region->size = 0;
 }
 
+/* The put or the get; for every third number, the accumulate that does the same. */
+static const Call *plain_call(Effect effect, int number)
+{
+    const Call *call = calls_all(false).first;
+    while (call->effect != effect || call_is_atomic(call) != (number % 3 == 2))
+        call++;
+    return call;
+}
+
 /* Swaps the whole of each of the next rank's regions for new contents. Sizes are alike on all. */
 static void check_regions(Window *w, const Region *regions, int count)
 {
     int next = (w->rank + 1) % w->ranks, previous = (w->rank + w->ranks - 1) % w->ranks;
     MPI_Aint own[REGIONS] = {0}, theirs[REGIONS];
     unsigned char *fetched[REGIONS], *sent[REGIONS];
-    int round = w->round += 2 * REGIONS;
+    int round = w->round += 2 * REGIONS, visit = round / (2 * REGIONS);
     for (int i = 0; i < count; i++) {
         MTEST_CALL(MPI_Get_address(regions[i].memory, &own[i]));
         MTest_Fill(regions[i].memory, regions[i].size, w->rank, round + i);
@@ -47,18 +56,19 @@ static void check_regions(Window *w, const Region *regions, int count)
     MTEST_CALL(MPI_Sendrecv(own, count, MPI_AINT, previous, 0, theirs, count, MPI_AINT, next, 0,
                             w->comm, MPI_STATUS_IGNORE));
     for (int pass = 0; pass < 2; pass++) {
-        epoch_open(w, (pass + round / (2 * REGIONS)) % 2 ? SYNC_FENCE : SYNC_LOCK_ALL);
+        epoch_open(w, (pass + visit) % 2 ? SYNC_FENCE : SYNC_LOCK_ALL);
         for (int i = 0; i < count; i++) {
             Arguments a = call_arguments(regions[i].size, MPI_BYTE, next, theirs[i]);
             a.origin = sent[i];
             a.result = fetched[i];
             if (regions[i].size > 0)
-                call_issue(calls_plain(pass == 0 ? VERB_GET : VERB_PUT).first, &a, w->win);
+                call_issue(plain_call(pass == 0 ? EFFECT_KEEP : EFFECT_REPLACE, i + visit), &a,
+                           w->win);
         }
         epoch_close(w);
     }
     for (int i = 0; i < count; i++) {
-        MTest_Detail("visit %d, region %d", round / (2 * REGIONS), i);
+        MTest_Detail("visit %d, region %d", visit, i);
         MTEST_CHECK_FILLED(fetched[i], regions[i].size, next, round + i, rule);
         MTEST_CHECK_FILLED(regions[i].memory, regions[i].size, w->rank, round + REGIONS + i, rule);
         MTEST_FREE_BUFFER(fetched[i], rule);
@@ -71,7 +81,7 @@ static void check_many(Window *w)
 {
     Region regions[REGIONS];
     for (int i = 0; i < REGIONS; i++)
-        attach(w, &regions[i], MTest_Buffer(1 + i * i * 50, i), 1 + i * i * 50);
+        attach(w, &regions[i], MTest_Buffer(1 + i * i * 8, i), 1 + i * i * 8);
     check_regions(w, regions, REGIONS);
     const int leaving[] = {0, REGIONS / 2, REGIONS - 1};
     for (size_t i = 0; i < MTEST_COUNT(leaving); i++) {

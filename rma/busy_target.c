@@ -1,6 +1,6 @@
 /* A completion call waits for a get even while the target is busy outside MPI. The pauses only give
  * a faulty library its chance to return early. */
-#include "fixture.h"
+#include "script.h"
 
 #include <time.h>
 
@@ -65,5 +65,7 @@ int main(int argc, char **argv)
                 if (MTest_Case("%s, %s, %s", window_kind_name(kind), sync_name(syncs[i]),
                                crowded ? "crowded target" : "a put follows"))
                     check(kind, syncs[i], crowded);
+    run_drawn_programs(
+        &(Style){"gets under flush_local", MODE_LOCK_ALL, .flushes_gets_locally = true});
     return MTest_Done();
 }

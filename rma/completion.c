@@ -1,6 +1,7 @@
 /* What each completion call promises: origin buffers that may be reused, results that have arrived,
  * and for some, data that are in the target's window. */
 #include "exchange.h"
+#include "script.h"
 
 #include <time.h>
 
@@ -238,5 +239,7 @@ int main(int argc, char **argv)
                                   {"sync", check_sync}};
     MTest_Init(&argc, &argv);
     window_run_checks(checks, MTEST_COUNT(checks));
+    run_drawn_programs(
+        &(Style){"flush_all under locks", MODE_SHARED_LOCKS, .always_flushes_all = true});
     return MTest_Done();
 }

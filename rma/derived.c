@@ -26,7 +26,7 @@ static const Variety varieties[] = {
     {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2},
     {"distributed arrays", USUAL | MTEST_DARRAYS, .rounds = 2},
     {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
-    {"overlapping origin", USUAL | MTEST_OVERLAP, .rounds = 1},
+    {"overlapping source", USUAL | MTEST_OVERLAP, .rounds = 1},
     {"mixed elements", MTEST_MARKERS, .rounds = 3, .elements = MIXED_TYPES},
     {"dense pairs", USUAL, .rounds = 1, .elements = DENSE_PAIRS},
     {"long", USUAL, .rounds = 1, .is_long = true},
@@ -77,8 +77,9 @@ static void add(Batch *batch, const Variety *variety, CallKind call, MTestConstr
     Shape *shapes[] = {&operation.target, &operation.origin, &operation.result};
 
     for (unsigned i = 0; i < MTEST_COUNT(shapes); i++) {
-        options.features =
-            variety->features & ~(shapes[i] == &operation.origin ? 0 : MTEST_OVERLAP);
+        bool only_read = call_traits[call].sends ? shapes[i] == &operation.origin
+                                                 : shapes[i] == &operation.target;
+        options.features = variety->features & ~(only_read ? 0 : MTEST_OVERLAP);
         options.constructor = outermost;
         options.depth = MTest_RandomInt(random, 1, 3);
         if (shapes[i]->type && ((sides & 1U << i) || variety->elements == MIXED_TYPES))

@@ -35,6 +35,7 @@ const char *sync_name(SyncKind sync)
         [SYNC_LOCK_SHARED] = "shared locks",
         [SYNC_LOCK_EXCLUSIVE] = "exclusive locks",
         [SYNC_LOCK_NOCHECK] = "locks with nocheck",
+        [SYNC_LOCK_EXCLUSIVE_NOCHECK] = "exclusive locks with nocheck",
         [SYNC_LOCK_ALL] = "lock_all",
         [SYNC_LOCK_ALL_NOCHECK] = "lock_all with nocheck",
         [SYNC_FLUSH] = "flush",
@@ -125,23 +126,26 @@ void epoch_open(Window *w, SyncKind sync)
         lock_each(w, MPI_LOCK_SHARED, sync == SYNC_LOCK_NOCHECK ? MPI_MODE_NOCHECK : 0);
         break;
     case SYNC_LOCK_EXCLUSIVE:
+    case SYNC_LOCK_EXCLUSIVE_NOCHECK:
         /* Locks may be taken late and in any order, so ranks that all wanted them could deadlock.
          */
         if (w->rank > 0)
             await(w, w->rank - 1);
-        lock_each(w, MPI_LOCK_EXCLUSIVE, 0);
+        lock_each(w, MPI_LOCK_EXCLUSIVE, sync == SYNC_LOCK_EXCLUSIVE ? 0 : MPI_MODE_NOCHECK);
         break;
     default:
         MTEST_CALL(MPI_Win_lock_all(sync == SYNC_LOCK_ALL_NOCHECK ? MPI_MODE_NOCHECK : 0, w->win));
     }
 }
 
-/* Some libraries return early from the calls that complete operations at all targets, if a third
- * rank keeps a target's queue full. One test is about that, and it must not strike the others at
- * random. Their two-rank runs, and their shared and dynamic windows, get no such aid. */
-static bool is_aided(const Window *w)
+bool window_is_aided(const Window *w)
 {
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40100000
     return !w->unaided && w->ranks > 2 && (w->kind == WINDOW_CREATE || w->kind == WINDOW_ALLOCATE);
+#else
+    (void)w;
+    return false;
+#endif
 }
 
 static void end_exposure(const Window *w)
@@ -165,7 +169,7 @@ void epoch_complete(Window *w)
     if (w->completed)
         return;
     w->completed = true;
-    if (is_aided(w) && (w->sync == SYNC_FLUSH_ALL || w->sync == SYNC_FLUSH_LOCAL_ALL))
+    if (window_is_aided(w) && (w->sync == SYNC_FLUSH_ALL || w->sync == SYNC_FLUSH_LOCAL_ALL))
         for_each_target(w, MPI_Win_flush);
     switch (w->sync) {
     case SYNC_FENCE:
@@ -178,16 +182,19 @@ void epoch_complete(Window *w)
     case SYNC_POST_TEST:
     case SYNC_POST_NOCHECK:
         MTEST_CALL(MPI_Win_complete(w->win));
-        if (is_aided(w)) {
+        if (window_is_aided(w)) {
             end_exposure(w);
             hear_from_everyone(w);
         }
         break;
     case SYNC_LOCK_SHARED:
-    case SYNC_LOCK_EXCLUSIVE:
     case SYNC_LOCK_NOCHECK:
         for_each_target(w, MPI_Win_unlock);
-        if (w->sync == SYNC_LOCK_EXCLUSIVE && w->rank + 1 < w->ranks)
+        break;
+    case SYNC_LOCK_EXCLUSIVE:
+    case SYNC_LOCK_EXCLUSIVE_NOCHECK:
+        for_each_target(w, MPI_Win_unlock);
+        if (w->rank + 1 < w->ranks)
             notify(w, w->rank + 1);
         break;
     case SYNC_FLUSH:
@@ -217,7 +224,7 @@ void epoch_close(Window *w)
     case SYNC_POST_WAIT:
     case SYNC_POST_TEST:
     case SYNC_POST_NOCHECK:
-        if (!is_aided(w))
+        if (!window_is_aided(w))
             end_exposure(w);
         break;
     case SYNC_FLUSH:

@@ -113,12 +113,12 @@ static void prepare_transfer(Exchange *x, int call_index, int target)
     }
 }
 
-/* The order turns, so that each call is at some time the last. With more than two ranks a put or a
- * get is not: whether that is completed at a crowded target is a test of its own. */
+/* The order turns, so that each call is at some time the last. In an aided window a put or a get
+ * is not: whether that is completed at a crowded target is a test of its own. */
 static int first_call(const Exchange *x)
 {
     int first = x->round, count = x->calls.count;
-    for (int tries = 0; x->window->ranks > 2 && tries < count; tries++, first++)
+    for (int tries = 0; window_is_aided(x->window) && tries < count; tries++, first++)
         if (call_is_atomic(&x->calls.first[(first + count - 1) % count]))
             break;
     return first;

@@ -40,25 +40,42 @@ static void check_assertions(WindowKind kind)
     window_free(&w);
 }
 
+/* With MPI_MODE_NOPUT in the opening fence, all calls are gets. With MPI_MODE_NOSTORE, the late
+ * target stored before an earlier fence, and now only looks. */
 static void check_late_rank(WindowKind kind, bool late_target)
 {
-    const int openings[] = {0, MPI_MODE_NOPRECEDE};
-    const int closings[] = {0, MPI_MODE_NOSUCCEED, MPI_MODE_NOSTORE, MPI_MODE_NOPUT};
+    const int openings[] = {0, MPI_MODE_NOPRECEDE, MPI_MODE_NOPUT, MPI_MODE_NOSTORE};
+    const int closings[] = {0, MPI_MODE_NOSUCCEED, MPI_MODE_NOSTORE, MPI_MODE_NOPUT,
+                            MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOSUCCEED};
     Window w;
     Exchange x = {.calls = calls_all(false), .count = 5};
     x.rule = late_target ? "MPI-5.0 12.5.1: no call reaches a target before that target's fence"
                          : "MPI-5.0 12.5.1: a target's fence completes all calls aimed at it";
     if (!window_make(&w, kind, MPI_COMM_WORLD, exchange_size(&x, MTest_Size()), 1))
         return;
-    for (int i = 0; i < 8; i++) {
-        int opening = openings[i / 4], closing = closings[i % 4];
-        bool late = w.rank == i % w.ranks;
-        MTest_Detail("rank %d is late, assertions %#x, then %#x", i % w.ranks, opening, closing);
-        if (late && late_target)
+    for (size_t i = 0; i < MTEST_COUNT(openings) * MTEST_COUNT(closings); i++) {
+        int opening = openings[i % MTEST_COUNT(openings)],
+            closing = closings[i % MTEST_COUNT(closings)];
+        int late = (int)i % w.ranks;
+        bool stores = opening != MPI_MODE_NOSTORE;
+        MTest_Detail("rank %d is late, assertions %#x, then %#x", late, opening, closing);
+        x.calls = opening == MPI_MODE_NOPUT ? calls_plain(VERB_GET) : calls_all(false);
+        /* A rank that makes no call of its own must wait all the same. */
+        x.pattern = late == 0 && late_target              ? pattern_fan_in
+                    : late == w.ranks - 1 && !late_target ? pattern_fan_out
+                                                          : pattern_all;
+        if (!stores) {
+            exchange_prepare(&x, &w);
+            MTEST_CALL(MPI_Win_fence(0, w.win));
+        }
+        if (w.rank == late && late_target)
             linger();
-        exchange_prepare(&x, &w);
+        if (stores)
+            exchange_prepare(&x, &w);
+        else
+            exchange_check_untouched(&x, x.rule);
         MTEST_CALL(MPI_Win_fence(opening, w.win));
-        if (late && !late_target)
+        if (w.rank == late && !late_target)
             linger();
         exchange_issue(&x);
         MTEST_CALL(MPI_Win_fence(closing, w.win));
@@ -79,7 +96,7 @@ static void check_late_origin(WindowKind kind)
 }
 
 /* Each fence both closes an epoch and opens the next, in which a value travels one rank on. The
- * window itself is the origin buffer, alternately of a put and of a get. */
+ * window itself is the origin buffer, in turn of a put, a get and their atomic forms. */
 static void check_chain(WindowKind kind)
 {
     enum { STEPS = 24, CELL = 48 };
@@ -91,7 +108,15 @@ static void check_chain(WindowKind kind)
     MTEST_CALL(MPI_Win_fence(MPI_MODE_NOPRECEDE, w.win));
     for (int step = 0; step < STEPS; step++) {
         size_t from = step * CELL, to = from + CELL;
-        if (step % 3 == 2)
+        if (step % 6 == 5)
+            MTEST_CALL(MPI_Get_accumulate(NULL, 0, MPI_BYTE, w.memory + to, CELL, MPI_BYTE,
+                                          previous, window_disp(&w, previous, from), CELL, MPI_BYTE,
+                                          MPI_NO_OP, w.win));
+        else if (step % 6 == 4)
+            MTEST_CALL(MPI_Accumulate(w.memory + from, CELL, MPI_BYTE, next,
+                                      window_disp(&w, next, to), CELL, MPI_BYTE, MPI_REPLACE,
+                                      w.win));
+        else if (step % 6 == 2)
             MTEST_CALL(MPI_Get(w.memory + to, CELL, MPI_BYTE, previous,
                                window_disp(&w, previous, from), CELL, MPI_BYTE, w.win));
         else

@@ -57,17 +57,21 @@ static bool refused_to_lone_process(WindowKind kind, MPI_Comm comm)
 #endif
 }
 
+const char *window_kind_obstacle(WindowKind kind, MPI_Comm comm)
+{
+    if (kind == WINDOW_SHARED && !shares_memory(comm))
+        return "the processes do not all share memory";
+    if ((kind == WINDOW_CREATE || kind == WINDOW_DYNAMIC) && refused_to_lone_process(kind, comm))
+        return "this Open MPI is set up without windows over user memory for a lone process";
+    return NULL;
+}
+
 bool window_kind_available(WindowKind kind, MPI_Comm comm)
 {
-    if (kind == WINDOW_SHARED && !shares_memory(comm)) {
-        MTest_Skip("the processes do not all share memory");
-        return false;
-    }
-    if ((kind == WINDOW_CREATE || kind == WINDOW_DYNAMIC) && refused_to_lone_process(kind, comm)) {
-        MTest_Skip("this Open MPI is set up without windows over user memory for a lone process");
-        return false;
-    }
-    return true;
+    const char *obstacle = window_kind_obstacle(kind, comm);
+    if (obstacle)
+        MTest_Skip("%s", obstacle);
+    return !obstacle;
 }
 
 static size_t round_up(size_t size)
@@ -87,16 +91,18 @@ static void take_own_memory(Window *w, size_t offset)
 
 static int construct(Window *w, const WindowPlan *p, MPI_Aint size)
 {
+    /* A rank without memory need not have an address either. */
+    void *base = size == 0 && w->rank % 2 == 0 ? NULL : w->memory;
 #ifdef HAVE_MPI_WIN_CREATE_C
     if (p->large && p->kind == WINDOW_CREATE)
-        return MPI_Win_create_c(w->memory, size, p->unit, p->info, p->comm, &w->win);
+        return MPI_Win_create_c(base, size, p->unit, p->info, p->comm, &w->win);
     if (p->large && p->kind == WINDOW_ALLOCATE)
         return MPI_Win_allocate_c(size, p->unit, p->info, p->comm, &w->memory, &w->win);
     if (p->large && p->kind == WINDOW_SHARED)
         return MPI_Win_allocate_shared_c(size, p->unit, p->info, p->comm, &w->memory, &w->win);
 #endif
     if (p->kind == WINDOW_CREATE)
-        return MPI_Win_create(w->memory, size, p->unit, p->info, p->comm, &w->win);
+        return MPI_Win_create(base, size, p->unit, p->info, p->comm, &w->win);
     if (p->kind == WINDOW_ALLOCATE)
         return MPI_Win_allocate(size, p->unit, p->info, p->comm, &w->memory, &w->win);
     if (p->kind == WINDOW_SHARED)

@@ -34,6 +34,7 @@ typedef enum {
     SYNC_LOCK_SHARED,
     SYNC_LOCK_EXCLUSIVE,
     SYNC_LOCK_NOCHECK,
+    SYNC_LOCK_EXCLUSIVE_NOCHECK,
     SYNC_LOCK_ALL,
     SYNC_LOCK_ALL_NOCHECK,
     /* These two still hold their locks after epoch_close, so that the flush alone is judged. */
@@ -112,6 +113,8 @@ bool window_is_noncontiguous(const Window *w);
 
 /* For tests that call a constructor themselves: as window_make, but it makes nothing. */
 bool window_kind_available(WindowKind kind, MPI_Comm comm);
+/* Why it is not available, or null. Skips nothing. */
+const char *window_kind_obstacle(WindowKind kind, MPI_Comm comm);
 
 /* The target displacement of byte `offset` of a rank's part, a multiple of that rank's unit. */
 MPI_Aint window_disp(const Window *w, int target, size_t offset);
@@ -121,7 +124,12 @@ bool window_is_unified(const Window *w);
 /* Not collective. Call it between epochs. */
 void window_check_guards(const Window *w);
 
-/* Lets every rank access every rank, itself included. Under SYNC_LOCK_EXCLUSIVE the ranks take
+/* MPICH 4.0 returns early from the calls that complete operations at all targets, if a third rank
+ * keeps a target's queue full. One test is about that, and it must not strike the others at random,
+ * so there epochs get further synchronization. No other library, kind or count gets any. */
+bool window_is_aided(const Window *w);
+
+/* Lets every rank access every rank, itself included. Under exclusive locks the ranks take
  * turns, so nothing between epoch_open and epoch_complete may wait for another rank. */
 void epoch_open(Window *w, SyncKind sync);
 /* Optional. Makes only the calls that complete this rank's operations at the origin: results have

@@ -1,45 +1,38 @@
 /* Windows and epochs belong to the process: one thread may go on where another has stopped. */
 #include "exchange.h"
+#include "mtest_thread.h"
 
-#include <pthread.h>
+enum { OPEN, ISSUE, CLOSE, STEPS };
 
-typedef struct {
+static struct {
     Window window;
     Exchange exchange;
     SyncKind sync;
-} Work;
+    int step;
+} work;
 
 static bool serialized;
 
-static void *open_epoch(void *argument)
+static void take_step(int thread)
 {
-    Work *work = argument;
-    exchange_prepare(&work->exchange, &work->window);
-    epoch_open(&work->window, work->sync);
-    return NULL;
-}
-
-static void *issue(void *argument)
-{
-    exchange_issue(&((Work *)argument)->exchange);
-    return NULL;
-}
-
-static void *close_epoch(void *argument)
-{
-    Work *work = argument;
-    epoch_close(&work->window);
-    exchange_check_origin(&work->exchange);
-    exchange_finish(&work->exchange);
-    return NULL;
+    (void)thread;
+    if (work.step == OPEN) {
+        exchange_prepare(&work.exchange, &work.window);
+        epoch_open(&work.window, work.sync);
+    } else if (work.step == ISSUE) {
+        exchange_issue(&work.exchange);
+    } else {
+        epoch_close(&work.window);
+        exchange_check_origin(&work.exchange);
+        exchange_finish(&work.exchange);
+    }
 }
 
 static void check_handover(WindowKind kind)
 {
-    void *(*const steps[])(void *) = {open_epoch, issue, close_epoch};
     const SyncKind syncs[] = {SYNC_FENCE,          SYNC_POST_WAIT, SYNC_LOCK_SHARED,
                               SYNC_LOCK_EXCLUSIVE, SYNC_LOCK_ALL,  SYNC_FLUSH};
-    Work work = {.exchange = {.calls = calls_all(false), .count = 2, .pattern = pattern_ring}};
+    work.exchange = (Exchange){.calls = calls_all(false), .count = 2, .pattern = pattern_ring};
     work.exchange.rule = "MPI-5.0 11.6: calls of several threads act as if made in some order";
     if (!serialized) {
         MTest_Skip("needs MPI_THREAD_SERIALIZED");
@@ -49,16 +42,14 @@ static void check_handover(WindowKind kind)
     if (!window_make(&work.window, kind, MPI_COMM_WORLD, size, 1))
         return;
     for (size_t i = 0; i < MTEST_COUNT(syncs); i++)
-        for (size_t away = 0; away < MTEST_COUNT(steps); away++) {
-            MTest_Detail("%s, step %zu in another thread", sync_name(syncs[i]), away + 1);
+        for (int away = 0; away < STEPS; away++) {
+            MTest_Detail("%s, step %d in another thread", sync_name(syncs[i]), away + 1);
             work.sync = syncs[i];
-            for (size_t step = 0; step < MTEST_COUNT(steps); step++) {
-                pthread_t thread;
-                if (step == away && pthread_create(&thread, NULL, steps[step], &work) == 0)
-                    pthread_join(thread, NULL);
+            for (work.step = 0; work.step < STEPS; work.step++)
+                if (work.step == away)
+                    MTest_InThreads(1, take_step);
                 else
-                    steps[step](&work);
-            }
+                    take_step(0);
         }
     window_free(&work.window);
 }

@@ -94,11 +94,11 @@ static void check_taken_or_ignored(const Window *w, const char *key, const char 
                    value);
 }
 
-static void check_traffic(Window *w)
+static void check_traffic(Window *w, SyncKind sync)
 {
     Exchange x = {.calls = calls_all(false), .count = 3, .pattern = pattern_ring};
     x.rule = "MPI-5.0 12.2.7: true hints change no outcome";
-    exchange_run(&x, w, SYNC_FENCE);
+    exchange_run(&x, w, sync);
 }
 
 static bool make(Window *w, WindowKind kind, MPI_Info info)
@@ -135,7 +135,10 @@ static void check_at_creation(WindowKind kind)
             break;
         check_taken_or_ignored(&w, hint->key, hint->other, initial);
         check_taken_or_ignored(&plain, hint->key, initial, initial);
-        check_traffic(&w);
+        check_traffic(&w, SYNC_FENCE);
+        check_traffic(&w, SYNC_POST_WAIT);
+        if (strcmp(hint->key, "no_locks") != 0)
+            check_traffic(&w, SYNC_FLUSH);
         window_free(&w);
     }
     window_free(&plain);
@@ -154,7 +157,7 @@ static void check_set_later(WindowKind kind)
         read_hint(&w, hint->key, before);
         set_hint(&w, hint->key, given);
         check_taken_or_ignored(&w, hint->key, given, before);
-        check_traffic(&w);
+        check_traffic(&w, SYNC_FENCE);
     }
     window_free(&w);
 }
@@ -206,7 +209,7 @@ static void check_new_object(WindowKind kind)
         read_key(second, "mpitest_unknown", value);
         if (*value)
             MTEST_ADVISE(report_rule, "a key that means nothing to the library is reported");
-        check_traffic(&w);
+        check_traffic(&w, SYNC_FENCE);
         window_free(&w);
         read_key(first, "no_locks", value);
         MTEST_CHECK_STR(value, "spoiled", new_rule);
@@ -218,12 +221,14 @@ static void check_new_object(WindowKind kind)
     MTEST_CALL(MPI_Info_free(&given));
 }
 
-static void check_input_kept(WindowKind kind)
+static void check_input_kept(WindowKind kind, bool lists)
 {
     const char *rule = "MPI-5.0 2.3: a call does not update an IN argument";
     char value[VALUE_SIZE];
     for (const struct Hint *hint = hints; hint < hints + MTEST_COUNT(hints); hint++) {
         Window w;
+        if ((strchr(hint->other, ',') != NULL) != lists)
+            continue;
         MPI_Info at_creation = info_with(hint->key, hint->other);
         MPI_Info later = info_with(hint->key, hint->other);
         if (make(&w, kind, at_creation)) {
@@ -240,12 +245,25 @@ static void check_input_kept(WindowKind kind)
     }
 }
 
+static void check_words_kept(WindowKind kind)
+{
+    check_input_kept(kind, false);
+}
+
+static void check_lists_kept(WindowKind kind)
+{
+    check_input_kept(kind, true);
+}
+
 int main(int argc, char **argv)
 {
-    const WindowCheck checks[] = {
-        {"defaults", check_defaults},       {"given at creation", check_at_creation},
-        {"set later", check_set_later},     {"other hints are kept", check_others_kept},
-        {"a new object", check_new_object}, {"the caller's object is unchanged", check_input_kept}};
+    const WindowCheck checks[] = {{"defaults", check_defaults},
+                                  {"given at creation", check_at_creation},
+                                  {"set later", check_set_later},
+                                  {"other hints are kept", check_others_kept},
+                                  {"a new object", check_new_object},
+                                  {"the caller's words are unchanged", check_words_kept},
+                                  {"the caller's lists are unchanged", check_lists_kept}};
     MTest_Init(&argc, &argv);
     window_run_checks(checks, MTEST_COUNT(checks));
     return MTest_Done();

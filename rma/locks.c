@@ -244,6 +244,42 @@ static void check_partial_unlock(WindowKind kind)
     window_free(&w);
 }
 
+/* Ranks 0 and 1 share a lock. Once one of them has left, the other still keeps rank 2 out. */
+static void check_last_sharer(WindowKind kind)
+{
+    Window w;
+    if (MTest_Size() < 3) {
+        MTest_Skip("needs three processes");
+        return;
+    }
+    if (!make(&w, kind))
+        return;
+    for (int i = 0; i < 6; i++) {
+        int target = i % 3, stays = i % 2, stamp = i + 1;
+        Lock held = i / 2 == 1 && w.rank == 0 ? ALL : SHARED;
+        MTest_Detail("rank %d stays at rank %d", stays, target);
+        if (w.rank < 2) {
+            lock(&w, held, target);
+            read_cell(&w, target);
+        }
+        MTEST_CALL(MPI_Barrier(w.comm));
+        if (w.rank == 1 - stays)
+            unlock(&w, held, target);
+        MTEST_CALL(MPI_Barrier(w.comm));
+        if (w.rank == stays) {
+            linger();
+            write_cell(&w, target, stamp);
+            unlock(&w, held, target);
+        } else if (w.rank == 2) {
+            lock(&w, EXCLUSIVE, target);
+            MTEST_CHECK_INT(read_cell(&w, target), stamp, exclusion_rule);
+            unlock(&w, EXCLUSIVE, target);
+        }
+        MTEST_CALL(MPI_Barrier(w.comm));
+    }
+    window_free(&w);
+}
+
 /* All ranks count on all ranks by reading and writing back, which only the lock makes safe. */
 static void check_counting(WindowKind kind)
 {
@@ -288,6 +324,7 @@ int main(int argc, char **argv)
                                   {"another target is free", check_other_target},
                                   {"another window is free", check_other_window},
                                   {"unlocking one of two", check_partial_unlock},
+                                  {"the last sharer excludes", check_last_sharer},
                                   {"counting under contention", check_counting}};
     MTest_Init(&argc, &argv);
     if (MTest_Size() < 2) {

@@ -18,7 +18,8 @@ static void check(WindowKind kind, SyncKind sync, bool singly)
 
 static bool is_unchecked(SyncKind sync)
 {
-    return sync == SYNC_POST_NOCHECK || sync == SYNC_LOCK_NOCHECK || sync == SYNC_LOCK_ALL_NOCHECK;
+    return sync == SYNC_POST_NOCHECK || sync == SYNC_LOCK_NOCHECK ||
+           sync == SYNC_LOCK_EXCLUSIVE_NOCHECK || sync == SYNC_LOCK_ALL_NOCHECK;
 }
 
 /* Each kind of epoch follows each other kind on one window. What follows MPI_MODE_NOCHECK is left
