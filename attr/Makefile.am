@@ -1,6 +1,6 @@
 include $(top_srcdir)/folder.mk
 
-noinst_PROGRAMS = comm_kinds copy delete failing_callback finalize handover history idup keys \
+noinst_PROGRAMS = comm_kinds concurrent copy delete failing_callback finalize handover history idup keys \
     overwrite predefined predefined_callbacks reentry store type_kinds
 
 noinst_LTLIBRARIES = libattr.la

@@ -73,6 +73,9 @@ typedef struct {
     const char *rule;
 } Failure;
 
+/* What is judged: the result under MPI_ERRORS_RETURN, that the user's handler runs, or the result
+ * after it has run. */
+static enum { RESULT, HANDLER, RESULT_AFTER_HANDLER } judged;
 static int errors_raised;
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): MPI dictates the type. */
@@ -97,10 +100,10 @@ static void provoke(const Failure *failure, const Calls *calls, int position)
     errors_raised = 0;
     int result = failure->call(calls, comm);
     failing_key = MPI_KEYVAL_INVALID;
-    if (result == MPI_SUCCESS)
-        MTEST_FAIL(failure->rule, "expected an error, got MPI_SUCCESS");
-    else
+    if (judged == HANDLER)
         MTEST_CHECK(errors_raised > 0, "MPI-5.0 9.3: a call that fails invokes an error handler");
+    else if (result == MPI_SUCCESS)
+        MTEST_FAIL(failure->rule, "expected an error, got MPI_SUCCESS");
 
     /* After an error these need not work. */
     MPI_Comm_free(&comm);
@@ -135,15 +138,20 @@ int main(int argc, char **argv)
     MTest_Init(&argc, &argv);
     MPI_Errhandler handler;
     MTEST_CALL(MPI_Comm_create_errhandler(count_error, &handler));
-    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler));
-    MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_SELF, handler));
-    MTEST_CALL(MPI_Errhandler_free(&handler));
     failing_key = MPI_KEYVAL_INVALID;
     on_copy = copy_or_fail;
     on_delete = delete_or_fail;
-    for (size_t i = 0; i < MTEST_COUNT(failures); i++)
-        for (int calls = CURRENT; calls <= MPI_1; calls++)
-            if (MTest_Case("%s: %s calls", failures[i].name, comm_calls[calls].name))
-                sweep(&failures[i], &comm_calls[calls]);
+    for (judged = RESULT; judged <= RESULT_AFTER_HANDLER; judged++) {
+        const char *const endings[] = {"", ", the handler runs", ", result after the handler"};
+        MPI_Errhandler chosen = judged == RESULT ? MPI_ERRORS_RETURN : handler;
+        MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, chosen));
+        MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_SELF, chosen));
+        for (size_t i = 0; i < MTEST_COUNT(failures); i++)
+            for (int calls = CURRENT; calls <= MPI_1; calls++)
+                if (MTest_Case("%s: %s calls%s", failures[i].name, comm_calls[calls].name,
+                               endings[judged]))
+                    sweep(&failures[i], &comm_calls[calls]);
+    }
+    MTEST_CALL(MPI_Errhandler_free(&handler));
     return MTest_Done();
 }

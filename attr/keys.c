@@ -3,16 +3,21 @@
 
 static const char lives_on[] = "MPI-5.0 7.7.2: a freed key lasts until its last attribute is gone";
 
+/* Long runs are made once for each set of calls. */
+static bool gets_long_run(const Subject *subject)
+{
+    const Subject *next = subject + 1;
+    bool last = !next->name || next->class != subject->class || next->calls != subject->calls;
+    return last && subject->calls <= MPI_1;
+}
+
 /* Past the sizes at which a table of keys or attributes is likely to grow. */
 static void many_keys(Object *object, const Subject *subject)
 {
     static const char rule[] = "MPI-5.0 7.7.2: each key has an attribute of its own";
     enum { KEYS = 1100, FEWER_KEYS = 40, STRIDE = 7 };
     Key *keys[KEYS];
-    /* The full number once for each set of calls. */
-    const Subject *next = subject + 1;
-    bool last = !next->name || next->class != subject->class || next->calls != subject->calls;
-    int count = last && subject->calls <= MPI_1 ? KEYS : FEWER_KEYS;
+    int count = gets_long_run(subject) ? KEYS : FEWER_KEYS;
     for (int i = 0; i < count; i++)
         keys[i] = create_key(subject->class, i % COPY_COUNT, DELETE_OWN);
     for (int i = 0; i < count; i++)
@@ -26,6 +31,27 @@ static void many_keys(Object *object, const Subject *subject)
     }
     for (int i = 0; i < count; i += 6)
         set_attribute(object, create_key(subject->class, COPY_SAME, DELETE_OWN), fresh_value());
+    check_attributes(rule);
+}
+
+/* More keys come and go than 16 bits can number. They go round the model, which keeps them all. */
+static void turnover(Object *object, const Subject *subject)
+{
+    static const char rule[] = "MPI-5.0 7.7.2: a new key is valid, and unique in its process";
+    const Calls *calls = calls_for(subject->class);
+    const int turns = gets_long_run(subject) ? 66000 : 300;
+    set_assorted_attributes(object);
+    for (int turn = 0; turn < turns; turn++) {
+        int key = MPI_KEYVAL_INVALID, found = 1;
+        void *value;
+        MTEST_CALL(calls->create_key(NULL_COPY_FN, NULL_DELETE_FN, &key, NULL));
+        MTEST_CALL(calls->get(object->handle, key, &value, &found));
+        if (!MTEST_CHECK(!found, rule))
+            break;
+        MTEST_CALL(calls->set(object->handle, key, &key));
+        MTEST_CALL(calls->delete (object->handle, key));
+        MTEST_CALL(calls->free_key(&key));
+    }
     check_attributes(rule);
 }
 
@@ -118,6 +144,7 @@ int main(int argc, char **argv)
 {
     const Scenario scenarios[] = {
         {"many keys", many_keys, ANY},
+        {"many keys in turn", turnover, ANY},
         {"number reused", number_reused, ANY},
         {"freed, then deleted", freed_then_deleted, ANY},
         {"freed, then object freed", freed_then_object_freed, FREEABLE},
