@@ -5,8 +5,9 @@ libfixture_la_SOURCES = call.c call.h epoch.c exchange.c exchange.h fixture.c fi
 # The fixture needs the test library after it.
 LDADD += libfixture.la $(top_builddir)/util/libmpitest.la
 
-noinst_PROGRAMS = addresses alloc_mem atomicity attach attributes bases busy_target communicators \
-	completion degenerate displacements endurance fence handover hints large_window life_cycle \
-	locks many_blocks names ordering post_start requests roomy shared sizes synchronizations
+noinst_PROGRAMS = addresses alloc_mem atomicity attach attributes bases buffers busy_target \
+	communicators completion degenerate displacements endurance fence handover hints \
+	large_window life_cycle locks many_blocks names neighbours ordering post_start requests \
+	roomy shared sizes synchronizations
 
 include $(srcdir)/generated.mk

@@ -11,12 +11,17 @@ static int rounds(void)
     return MTest_Size() <= 2 ? 600 : 24;
 }
 
-static bool make_zeroed(Window *w, WindowKind kind, size_t size)
+static bool make_hinted(Window *w, WindowKind kind, size_t size, MPI_Info info)
 {
-    if (!window_make(w, kind, MPI_COMM_WORLD, size, 1))
+    if (!window_make_with_info(w, kind, MPI_COMM_WORLD, size, 1, info))
         return false;
     memset(w->memory, 0, size);
     return true;
+}
+
+static bool make_zeroed(Window *w, WindowKind kind, size_t size)
+{
+    return make_hinted(w, kind, size, MPI_INFO_NULL);
 }
 
 /* The next of the atomic calls with this effect, other than compare-and-swap. */
@@ -93,13 +98,14 @@ static void check_swaps(WindowKind kind)
 }
 
 /* Counts by compare-and-swap: only one rank can win each number. */
-static void check_compare_and_swap(WindowKind kind)
+static void count_by_swapping(WindowKind kind, SyncKind sync, MPI_Info info)
 {
     Window w;
-    if (!make_zeroed(&w, kind, sizeof(int)))
+    if (!make_hinted(&w, kind, sizeof(int), info))
         return;
     int *won = MTest_Zeroed(rounds(), sizeof *won), target = w.ranks - 1, guess = 0;
-    epoch_open(&w, SYNC_LOCK_ALL);
+    MTest_Detail("MPI_Compare_and_swap, %s", sync_name(sync));
+    epoch_open(&w, sync);
     /* Each miss is owed to another rank's win, which bounds the attempts. */
     for (int wins = 0, attempts = 0; wins < rounds() && attempts < rounds() * w.ranks; attempts++) {
         int raised = guess + 1, seen = -1;
@@ -115,7 +121,12 @@ static void check_compare_and_swap(WindowKind kind)
     free(won);
 }
 
-/* The same in an epoch with an active target, where the numbers arrive only at its end. */
+static void check_compare_and_swap(WindowKind kind)
+{
+    count_by_swapping(kind, SYNC_LOCK_ALL, MPI_INFO_NULL);
+}
+
+/* Tickets in an epoch with an active target, where the numbers arrive only at its end. */
 static void check_active_tickets(WindowKind kind)
 {
     const SyncKind syncs[] = {SYNC_FENCE, SYNC_POST_WAIT};
@@ -249,13 +260,13 @@ static void check_types(WindowKind kind)
 }
 
 /* Long and short sums meet in the same elements. */
-static void sum_arrays(WindowKind kind, SyncKind sync)
+static void sum_arrays(WindowKind kind, SyncKind sync, MPI_Info info)
 {
     enum { LENGTH = 1500 };
     static double terms[LENGTH], results[LENGTH], expected[LENGTH];
     const int lengths[] = {LENGTH, 1, 40};
     Window w;
-    if (!make_zeroed(&w, kind, sizeof terms))
+    if (!make_hinted(&w, kind, sizeof terms, info))
         return;
     MTest_Detail("%s", sync_name(sync));
     for (int i = 0; i < LENGTH; i++) {
@@ -285,9 +296,27 @@ static void sum_arrays(WindowKind kind, SyncKind sync)
 
 static void check_sums(WindowKind kind)
 {
-    sum_arrays(kind, SYNC_FENCE);
-    sum_arrays(kind, SYNC_POST_WAIT);
-    sum_arrays(kind, SYNC_LOCK_SHARED);
+    sum_arrays(kind, SYNC_FENCE, MPI_INFO_NULL);
+    sum_arrays(kind, SYNC_POST_WAIT, MPI_INFO_NULL);
+    sum_arrays(kind, SYNC_LOCK_SHARED, MPI_INFO_NULL);
+}
+
+/* No assertion or hint promises that a rank has the target to itself. */
+static void check_promises(WindowKind kind)
+{
+    const SyncKind syncs[] = {SYNC_LOCK_NOCHECK, SYNC_LOCK_ALL_NOCHECK};
+    MPI_Info info;
+    MTEST_CALL(MPI_Info_create(&info));
+    MTEST_CALL(MPI_Info_set(info, "accumulate_ordering", "none"));
+    MTEST_CALL(MPI_Info_set(info, "accumulate_ops", "same_op"));
+    MTEST_CALL(MPI_Info_set(info, "mpi_accumulate_granularity", "1"));
+    for (size_t i = 0; i < MTEST_COUNT(syncs); i++) {
+        sum_arrays(kind, syncs[i], i == kind % 2 ? info : MPI_INFO_NULL);
+        count_by_swapping(kind, syncs[i], i == kind % 2 ? MPI_INFO_NULL : info);
+    }
+    MTEST_CALL(MPI_Info_set(info, "no_locks", "true"));
+    sum_arrays(kind, SYNC_FENCE_ASSERTED, info);
+    MTEST_CALL(MPI_Info_free(&info));
 }
 
 /* Writers store words whose bytes are all alike, so a reader can tell a torn one. */
@@ -411,6 +440,7 @@ int main(int argc, char **argv)
                                   {"tickets at an active target", check_active_tickets},
                                   {"types and lengths", check_types},
                                   {"sums of arrays", check_sums},
+                                  {"assertions and hints", check_promises},
                                   {"other operations", check_other_operations},
                                   {"whole elements", check_whole_elements}};
     MTest_Init(&argc, &argv);

@@ -108,6 +108,23 @@ static void check_again(Window *w)
     MTEST_FREE_BUFFER(memory, rule);
 }
 
+/* A detached region gives up its place in the library's table. */
+static void check_turnover(Window *w)
+{
+    enum { TURNS = 1100, SIZE = 16 };
+    unsigned char *memory = MTest_Buffer(TURNS * SIZE, 0);
+    Region regions[2];
+    attach(w, &regions[0], memory, SIZE);
+    for (int turn = 1; turn < TURNS; turn++) {
+        attach(w, &regions[1], memory + turn * SIZE, SIZE);
+        if (turn % 270 == 0)
+            check_regions(w, regions, 2);
+        detach(w, &regions[1]);
+    }
+    detach(w, &regions[0]);
+    MTEST_FREE_BUFFER(memory, rule);
+}
+
 /* Regions that touch do not overlap. They are attached in every order. */
 static void check_adjacent(Window *w)
 {
@@ -211,6 +228,7 @@ int main(int argc, char **argv)
         void (*run)(Window *);
     } checks[] = {{"many regions", check_many},
                   {"the same address again", check_again},
+                  {"many regions in turn", check_turnover},
                   {"adjacent regions", check_adjacent},
                   {"stack, static and MPI memory", check_storage_kinds},
                   {"one region in two windows", check_two_windows},

@@ -63,12 +63,15 @@ static void check_in_turns(WindowKind kind, const MTestCommKind *source)
     MTest_FreeComm(&comm);
 }
 
+/* Several rounds, since the halves must meet within a few steps of the constructor. */
 static void check_at_once(void)
 {
+    enum { ROUNDS = 6 };
     MPI_Comm half;
     MTEST_CALL(MPI_Comm_split(MPI_COMM_WORLD, MTest_Rank() % 2, 0, &half));
-    for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++) {
-        MTest_Detail("%s", window_kind_name(kind));
+    for (int i = 0; i < ROUNDS * WINDOW_KINDS; i++) {
+        WindowKind kind = i % WINDOW_KINDS;
+        MTest_Detail("%s, round %d", window_kind_name(kind), i / WINDOW_KINDS);
         MTEST_CALL(MPI_Barrier(MPI_COMM_WORLD));
         check_window(kind, half);
     }

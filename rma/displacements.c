@@ -67,6 +67,22 @@ static void check_sizes_by_rank(WindowPlan plan)
     window_free(&w);
 }
 
+/* One of the two hints is true, and must not be taken for the other. */
+static void check_hinted(WindowPlan plan)
+{
+    for (int same_size = 0; same_size < 2; same_size++) {
+        MTEST_CALL(MPI_Info_create(&plan.info));
+        MTEST_CALL(MPI_Info_set(plan.info, "same_size", same_size ? "true" : "false"));
+        MTEST_CALL(MPI_Info_set(plan.info, "same_disp_unit", same_size ? "false" : "true"));
+        MTEST_CALL(MPI_Info_set(plan.info, "no_locks", "false"));
+        if (same_size)
+            check_unit(plan, 8 >> MTest_Rank() % 4, COMMON_MULTIPLE, COMMON_MULTIPLE);
+        else
+            check_sizes_by_rank(plan);
+        MTEST_CALL(MPI_Info_free(&plan.info));
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct {
@@ -75,7 +91,8 @@ int main(int argc, char **argv)
     } checks[] = {{"one unit for all", check_same_units},
                   {"units that differ by rank", check_mixed_units},
                   {"far displacements", check_far},
-                  {"sizes that differ by rank", check_sizes_by_rank}};
+                  {"sizes that differ by rank", check_sizes_by_rank},
+                  {"only sizes or only units are the same", check_hinted}};
     MTest_Init(&argc, &argv);
     for (int form = 0; form < WINDOW_CONSTRUCTORS; form++)
         for (size_t i = 0; i < MTEST_COUNT(checks); i++)

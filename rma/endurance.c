@@ -38,6 +38,21 @@ static void check_many_windows(WindowKind kind)
         window_free(&w[i]);
 }
 
+/* What a window leaks runs out: some libraries have only 2048 contexts. */
+static void check_windows_in_turn(WindowKind kind)
+{
+    Exchange x = {.count = 1};
+    Window w;
+    for (int i = 0; i < (kind == WINDOW_ALLOCATE ? 2100 : 300); i++) {
+        MTest_Detail("window %d", i);
+        x.calls = calls_one(calls_all(false), i);
+        if (!window_make(&w, kind, MPI_COMM_SELF, exchange_size(&x, 1), 1))
+            return;
+        exchange_run(&x, &w, i % 2 ? SYNC_FENCE : SYNC_LOCK_SHARED);
+        window_free(&w);
+    }
+}
+
 static void check_many_accumulates(WindowKind kind)
 {
     const int calls = kind == WINDOW_ALLOCATE ? 66000 : 4200;
@@ -84,6 +99,7 @@ int main(int argc, char **argv)
 {
     const WindowCheck checks[] = {{"many epochs", check_many_epochs},
                                   {"many windows", check_many_windows},
+                                  {"many windows in turn", check_windows_in_turn},
                                   {"many accumulates", check_many_accumulates},
                                   {"many requests", check_many_requests}};
     MTest_Init(&argc, &argv);

@@ -40,18 +40,27 @@ static void check_one_after_another(WindowKind kind)
     }
 }
 
-/* The target goes straight to MPI_Win_free, and the origin has yet to lock it. */
+/* The target goes straight to MPI_Win_free, and the origin has yet to lock it. In later rounds the
+ * target has never locked, or the hint that would spare the wait is given as false. */
 static void check_free_waits(WindowKind kind)
 {
     const char *rule = "MPI-5.0 12.2.5: MPI_Win_free waits for passive accesses to the window";
-    for (int target = 0; target < 2; target++) {
+    MPI_Info info;
+    MTEST_CALL(MPI_Info_create(&info));
+    MTEST_CALL(MPI_Info_set(info, "no_locks", "false"));
+    for (int round = 0; round < 6; round++) {
         Window w;
-        if (!window_make(&w, kind, MPI_COMM_WORLD, 2 * sizeof(int), 1))
-            return;
-        int *cells = (int *)w.memory, origin = target == 0 ? w.ranks - 1 : 0, sent = 7, got = 0;
-        int owner = target == 0 ? 0 : w.ranks - 1;
+        MTest_Detail("round %d", round);
+        if (!window_make_with_info(&w, kind, MPI_COMM_WORLD, 2 * sizeof(int), 1,
+                                   round < 4 ? MPI_INFO_NULL : info))
+            break;
+        int *cells = (int *)w.memory, origin = round % 2 ? 0 : w.ranks - 1, sent = 7, got = 0;
+        int owner = w.ranks - 1 - origin;
         cells[0] = 5;
-        window_publish(&w);
+        if (round / 2 == 1)
+            MTEST_CALL(MPI_Win_fence(MPI_MODE_NOSUCCEED, w.win));
+        else
+            window_publish(&w);
         if (w.rank == owner && owner != origin)
             notify(&w, origin);
         if (w.rank == origin) {
@@ -74,6 +83,7 @@ static void check_free_waits(WindowKind kind)
         }
         window_release(&w);
     }
+    MTEST_CALL(MPI_Info_free(&info));
 }
 
 /* The window's own messages must not match the user's, nor take the user's away. */
@@ -193,6 +203,51 @@ static void check_overlapping(void)
     window_free(&w);
 }
 
+enum { LENT = 256 };
+
+/* The memory is filled before the window is made, and read after it is freed. */
+static void lend(const char *name, unsigned char *memory)
+{
+    const char *rule = "MPI-5.0 12.2.1: a window exposes existing memory";
+    int rank = MTest_Rank(), ranks = MTest_Size(), next = (rank + 1) % ranks;
+    unsigned char sent[LENT], got[LENT];
+    MPI_Win win;
+    MTest_Detail("%s", name);
+    MTest_Fill(memory, LENT, rank, 0);
+    MTest_Fill(sent, LENT, next, 1);
+    MTest_Poison(got, LENT);
+    MTEST_CALL(MPI_Win_create(memory, LENT, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win));
+    MTEST_CALL(MPI_Win_fence(0, win));
+    MTEST_CALL(MPI_Get(got, LENT, MPI_BYTE, next, 0, LENT, MPI_BYTE, win));
+    MTEST_CALL(MPI_Win_fence(0, win));
+    MTEST_CALL(MPI_Put(sent, LENT, MPI_BYTE, next, 0, LENT, MPI_BYTE, win));
+    MTEST_CALL(MPI_Win_fence(0, win));
+    MTEST_CALL(MPI_Win_free(&win));
+    MTEST_CHECK_FILLED(got, LENT, next, 0, rule);
+    MTEST_CHECK_FILLED(memory, LENT, rank, 1, rule);
+}
+
+static void check_any_memory(void)
+{
+    static _Alignas(64) unsigned char in_static[LENT];
+    _Alignas(64) unsigned char on_stack[LENT];
+    if (!window_kind_available(WINDOW_CREATE, MPI_COMM_WORLD))
+        return;
+    unsigned char *on_heap = MTest_Zeroed(LENT, 1);
+    lend("static memory", in_static);
+    lend("the stack", on_stack);
+    lend("the heap", on_heap);
+    free(on_heap);
+    for (WindowKind kind = WINDOW_ALLOCATE; kind < WINDOW_KINDS; kind++) {
+        Window w;
+        if (window_kind_obstacle(kind, MPI_COMM_WORLD) ||
+            !window_make(&w, kind, MPI_COMM_WORLD, LENT, 1))
+            continue;
+        lend(window_kind_name(kind), w.memory);
+        window_free(&w);
+    }
+}
+
 int main(int argc, char **argv)
 {
     /* The wait is checked first: a library that puts off the work of one free until the next would
@@ -205,6 +260,8 @@ int main(int argc, char **argv)
                                   {"other calls within an epoch", check_calls_aside}};
     MTest_Init(&argc, &argv);
     window_run_checks(checks, MTEST_COUNT(checks));
+    if (MTest_Case("over any memory"))
+        check_any_memory();
     if (MTest_Case("overlapping windows"))
         check_overlapping();
     return MTest_Done();

@@ -1,4 +1,5 @@
 /* Locks that conflict exclude each other, and locks that do not conflict wait for nobody. */
+#include "call.h"
 #include "fixture.h"
 
 static const char exclusion_rule[] =
@@ -21,12 +22,25 @@ static void unlock(const Window *w, Lock kind, int target)
     MTEST_CALL(kind == ALL ? MPI_Win_unlock_all(w->win) : MPI_Win_unlock(target, w->win));
 }
 
-/* A lock on the caller's own window protects its loads and stores too. */
+static bool reaches_others_directly;
+
+/* A lock on the caller's own window, or on shared memory, protects loads and stores too. Null for
+ * a cell that is reached by RMA calls. */
+static volatile int *direct_cell(const Window *w, int target)
+{
+    int unit, *cell = target == w->rank ? (int *)w->memory : NULL;
+    MPI_Aint size;
+    if (!cell && reaches_others_directly)
+        MTEST_CALL(MPI_Win_shared_query(w->win, target, &size, &unit, &cell));
+    return cell;
+}
+
 static int read_cell(const Window *w, int target)
 {
+    volatile int *cell = direct_cell(w, target);
     int value = -1;
-    if (target == w->rank)
-        return *(volatile int *)w->memory;
+    if (cell)
+        return *cell;
     MTEST_CALL(MPI_Get(&value, 1, MPI_INT, target, window_disp(w, target, 0), 1, MPI_INT, w->win));
     MTEST_CALL(MPI_Win_flush(target, w->win));
     return value;
@@ -34,8 +48,9 @@ static int read_cell(const Window *w, int target)
 
 static void write_cell(const Window *w, int target, int value)
 {
-    if (target == w->rank) {
-        *(volatile int *)w->memory = value;
+    volatile int *cell = direct_cell(w, target);
+    if (cell) {
+        *cell = value;
         MTEST_CALL(MPI_Win_sync(w->win));
         return;
     }
@@ -49,22 +64,27 @@ typedef struct {
 } Meeting;
 
 /* The holder leaves the cell half done while the contender asks for its lock. */
+static void hold(const Window *w, Meeting m, int stamp)
+{
+    lock(w, m.held, m.target);
+    write_cell(w, m.target, -stamp);
+    /* None of these gives the lock up. */
+    MTEST_CALL(MPI_Win_flush_all(w->win));
+    MTEST_CALL(MPI_Win_flush_local(m.target, w->win));
+    MTEST_CALL(MPI_Win_flush_local_all(w->win));
+    MTEST_CALL(MPI_Win_sync(w->win));
+    notify(w, m.contender);
+    await(w, m.contender);
+    linger();
+    MTEST_CHECK_INT(read_cell(w, m.target), -stamp, exclusion_rule);
+    write_cell(w, m.target, stamp);
+    unlock(w, m.held, m.target);
+}
+
 static void meet_in_conflict(const Window *w, Meeting m, int stamp)
 {
     if (w->rank == m.holder) {
-        lock(w, m.held, m.target);
-        write_cell(w, m.target, -stamp);
-        /* None of these gives the lock up. */
-        MTEST_CALL(MPI_Win_flush_all(w->win));
-        MTEST_CALL(MPI_Win_flush_local(m.target, w->win));
-        MTEST_CALL(MPI_Win_flush_local_all(w->win));
-        MTEST_CALL(MPI_Win_sync(w->win));
-        notify(w, m.contender);
-        await(w, m.contender);
-        linger();
-        MTEST_CHECK_INT(read_cell(w, m.target), -stamp, exclusion_rule);
-        write_cell(w, m.target, stamp);
-        unlock(w, m.held, m.target);
+        hold(w, m, stamp);
     } else if (w->rank == m.contender) {
         await(w, m.holder);
         notify(w, m.holder);
@@ -141,7 +161,72 @@ static void check_conflicts(WindowKind kind)
     window_free(&w);
 }
 
-/* The same while one of the two already holds a lock of either type on another rank. */
+static void check_direct_conflicts(void)
+{
+    Window w;
+    if (!make(&w, WINDOW_SHARED))
+        return;
+    reaches_others_directly = window_is_unified(&w);
+    if (!reaches_others_directly)
+        MTest_Skip("shared memory has no defined meaning in the separate model");
+    for (int i = 0; i < MEETINGS && reaches_others_directly; i++) {
+        Meeting m = meeting(&w, i);
+        if (m.held == EXCLUSIVE || m.wanted == EXCLUSIVE)
+            meet_in_conflict(&w, m, i + 1);
+    }
+    reaches_others_directly = false;
+    window_free(&w);
+}
+
+static void contend_with_call(const Window *w, Meeting m, const Call *call, int stamp)
+{
+    const int operand = 1000, compare = stamp + (call->effect == EFFECT_KEEP);
+    int result = 0;
+    Arguments a = call_arguments(1, MPI_INT, m.target, window_disp(w, m.target, 0));
+    a.origin = &operand;
+    a.compare = &compare;
+    a.result = &result;
+    await(w, m.holder);
+    notify(w, m.holder);
+    lock(w, m.wanted, m.target);
+    MPI_Request request = call_issue(call, &a, w->win);
+    unlock(w, m.wanted, m.target);
+    MTEST_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    if (call_fetches(call))
+        MTEST_CHECK_INT(result, stamp, exclusion_rule);
+    lock(w, EXCLUSIVE, m.target);
+    MTEST_CHECK_INT(read_cell(w, m.target),
+                    (call->effect != EFFECT_KEEP) * operand +
+                        (call->effect != EFFECT_REPLACE) * stamp,
+                    exclusion_rule);
+    unlock(w, EXCLUSIVE, m.target);
+}
+
+/* An epoch of one call and no flush may travel as one message, or do without its lock. */
+static void check_lone_calls(WindowKind kind)
+{
+    CallList calls = calls_all(true);
+    Window w;
+    if (!make(&w, kind))
+        return;
+    for (int i = 0, number = (int)kind; i < calls.count; i++) {
+        Meeting m;
+        if (calls.first[i].large)
+            continue;
+        do
+            m = meeting(&w, (number += 4) % MEETINGS);
+        while (m.held != EXCLUSIVE && m.wanted != EXCLUSIVE);
+        MTest_Detail("%s under %s, while rank %d holds %s on rank %d", calls.first[i].name,
+                     lock_names[m.wanted], m.holder, lock_names[m.held], m.target);
+        if (w.rank == m.holder)
+            hold(&w, m, i + 1);
+        else if (w.rank == m.contender)
+            contend_with_call(&w, m, &calls.first[i], i + 1);
+    }
+    window_free(&w);
+}
+
+/* A conflict while one of the two already holds a lock of either type on another rank. */
 static void check_second_lock(WindowKind kind)
 {
     Window w;
@@ -319,6 +404,7 @@ static void check_after_nocheck(Lock kind)
 int main(int argc, char **argv)
 {
     const WindowCheck checks[] = {{"conflicting locks exclude", check_conflicts},
+                                  {"a lone call waits for its lock", check_lone_calls},
                                   {"a second lock excludes", check_second_lock},
                                   {"shared locks share", check_sharing},
                                   {"another target is free", check_other_target},
@@ -332,6 +418,8 @@ int main(int argc, char **argv)
         return MTest_Done();
     }
     window_run_checks(checks, MTEST_COUNT(checks));
+    if (MTest_Case("loads and stores in shared memory are excluded"))
+        check_direct_conflicts();
     if (MTest_Case("lock with nocheck, then without"))
         check_after_nocheck(EXCLUSIVE);
     if (MTest_Case("lock_all with nocheck, then without"))

@@ -6,6 +6,8 @@
 
 static const char rule[] = "MPI-5.0 12.7.2: one origin's accumulates take effect in program order";
 
+static const char ordering_key[] = "accumulate_ordering";
+
 enum { LENGTH = 5000, SHORT_SPAN = 4, STEPS = 120 };
 
 typedef struct {
@@ -120,23 +122,83 @@ static void run_epoch(Window *w, const Mix *mix, SyncKind sync, int target)
     MTEST_CHECK_BYTES(w->memory, model, sizeof model, rule);
 }
 
-static void check(WindowKind kind, const Mix *mix)
+static void run_epochs(Window *w, const Mix *mix)
 {
     const SyncKind syncs[] = {SYNC_FENCE, SYNC_POST_WAIT, SYNC_LOCK_EXCLUSIVE, SYNC_LOCK_ALL};
+    for (size_t i = 0; i < MTEST_COUNT(syncs); i++)
+        run_epoch(w, mix, syncs[i], (w->rank + 1) % w->ranks);
+    run_epoch(w, mix, SYNC_LOCK_SHARED, w->rank);
+}
+
+static MPI_Info info_with(const char *key, const char *value)
+{
+    MPI_Info info;
+    MTEST_CALL(MPI_Info_create(&info));
+    MTEST_CALL(MPI_Info_set(info, key, value));
+    return info;
+}
+
+static bool make(Window *w, WindowKind kind, const char *key, const char *value)
+{
+    MPI_Info info = value ? info_with(key, value) : MPI_INFO_NULL;
+    bool made = window_make_with_info(w, kind, MPI_COMM_WORLD, LENGTH * sizeof(int), 1, info);
+    if (value)
+        MTEST_CALL(MPI_Info_free(&info));
+    return made;
+}
+
+static void set_hint(const Window *w, const char *key, const char *value)
+{
+    MPI_Info info = info_with(key, value);
+    MTEST_CALL(MPI_Win_set_info(w->win, info));
+    MTEST_CALL(MPI_Info_free(&info));
+}
+
+static void check(WindowKind kind, const Mix *mix)
+{
     Window w;
-    WindowPlan plan = window_plan(kind, LENGTH * sizeof(int));
-    if (mix->hint) {
-        MTEST_CALL(MPI_Info_create(&plan.info));
-        MTEST_CALL(MPI_Info_set(plan.info, "accumulate_ordering", mix->hint));
-    }
-    if (window_make_planned(&w, &plan)) {
-        for (size_t i = 0; i < MTEST_COUNT(syncs); i++)
-            run_epoch(&w, mix, syncs[i], (w.rank + 1) % w.ranks);
-        run_epoch(&w, mix, SYNC_LOCK_SHARED, w.rank);
-        window_free(&w);
-    }
-    if (mix->hint)
-        MTEST_CALL(MPI_Info_free(&plan.info));
+    if (!make(&w, kind, ordering_key, mix->hint))
+        return;
+    run_epochs(&w, mix);
+    window_free(&w);
+}
+
+/* Ordering is given up neither by other hints, nor by those of an earlier or a later window. */
+static void check_other_hints(WindowKind kind)
+{
+    Window w, other;
+    if (!make(&other, kind, ordering_key, "none"))
+        return;
+    window_free(&other);
+    if (!make(&w, kind, "accumulate_ops", "same_op") || !make(&other, kind, ordering_key, "none"))
+        return;
+    set_hint(&w, "same_disp_unit", "true");
+    set_hint(&other, ordering_key, "none");
+    run_epochs(&w, &(Mix){.admits = only_writes});
+    window_free(&other);
+    window_free(&w);
+}
+
+/* The library may ignore the second hint, and then still reports the first. */
+static void check_restored(WindowKind kind)
+{
+    char value[32] = "";
+    int found = 0, taken;
+    MPI_Info info;
+    Window w;
+    if (!make(&w, kind, ordering_key, "none"))
+        return;
+    set_hint(&w, ordering_key, "rar,raw,war,waw");
+    MTEST_CALL(MPI_Win_get_info(w.win, &info));
+    MTEST_CALL(MPI_Info_get(info, ordering_key, sizeof value - 1, value, &found));
+    MTEST_CALL(MPI_Info_free(&info));
+    found = found && strstr(value, "waw");
+    MTEST_CALL(MPI_Allreduce(&found, &taken, 1, MPI_INT, MPI_LAND, w.comm));
+    if (taken)
+        run_epochs(&w, &(Mix){.admits = replaces_and_reads});
+    else
+        MTest_Skip("the library does not report the new hint");
+    window_free(&w);
 }
 
 int main(int argc, char **argv)
@@ -151,10 +213,13 @@ int main(int argc, char **argv)
         {"hint raw,waw", "raw,waw", writes_then_reads},
         {"hint war,waw", "war,waw", reads_then_writes},
     };
+    const WindowCheck checks[] = {{"other hints", check_other_hints},
+                                  {"ordering asked for later", check_restored}};
     MTest_Init(&argc, &argv);
     for (WindowKind kind = 0; kind < WINDOW_KINDS; kind++)
         for (size_t i = 0; i < MTEST_COUNT(mixes); i++)
             if (MTest_Case("%s, %s", window_kind_name(kind), mixes[i].name))
                 check(kind, &mixes[i]);
+    window_run_checks(checks, MTEST_COUNT(checks));
     return MTest_Done();
 }

@@ -221,6 +221,89 @@ static void check_test(WindowKind kind)
     window_free(&w);
 }
 
+static bool pattern_chain(int origin, int target, int ranks)
+{
+    (void)ranks;
+    return origin + 1 == target;
+}
+
+/* Calls go only upwards, so no order of a rank's two epochs can deadlock. */
+static void check_interleavings(WindowKind kind)
+{
+    /* Post, wait, start, issue and complete. */
+    const char *const orders[] = {"pwsic", "sicpw", "pswic", "psiwc", "spwic",
+                                  "sipwc", "sipcw", "spicw", "psicw"};
+    Window w;
+    Exchange x;
+    if (!make(&w, &x, kind, MPI_COMM_WORLD))
+        return;
+    x.rule = "MPI-5.0 12.5: an exposure epoch may overlap with access epochs";
+    x.pattern = pattern_chain;
+    for (size_t i = 0; i < MTEST_COUNT(orders); i++) {
+        MTest_Detail("order %s", orders[i]);
+        MTEST_CALL(MPI_Barrier(w.comm));
+        exchange_prepare(&x, &w);
+        for (const char *step = orders[i]; *step; step++) {
+            if (*step == 'p' || *step == 's')
+                open_side(&x, *step == 's', 0);
+            else if (*step == 'i')
+                exchange_issue(&x);
+            else
+                MTEST_CALL((*step == 'w' ? MPI_Win_wait : MPI_Win_complete)(w.win));
+            if (*step == 'c')
+                exchange_check_origin(&x);
+        }
+        exchange_finish(&x);
+    }
+    window_free(&w);
+}
+
+static bool pattern_first_two(int origin, int target, int ranks)
+{
+    (void)ranks;
+    return origin + target == 1;
+}
+
+/* Rank 1 is exposed to rank 0, whose own window is not exposed and so may be locked. */
+static void check_lock_while_exposed(WindowKind kind)
+{
+    Window w;
+    Exchange x;
+    MPI_Group all, other;
+    if (MTest_Size() < 2) {
+        MTest_Skip("needs two processes");
+        return;
+    }
+    if (!make(&w, &x, kind, MPI_COMM_WORLD))
+        return;
+    x.rule = "MPI-5.0 12.5: an exposure epoch may overlap with access epochs";
+    x.pattern = pattern_first_two;
+    MTEST_CALL(MPI_Comm_group(w.comm, &all));
+    MTEST_CALL(MPI_Group_incl(all, 1, &(int){w.rank == 0}, &other));
+    exchange_prepare(&x, &w);
+    window_publish(&w);
+    if (w.rank == 0) {
+        MTEST_CALL(MPI_Win_start(other, 0, w.win));
+        await(&w, 1);
+        exchange_issue(&x);
+        MTEST_CALL(MPI_Win_complete(w.win));
+        exchange_check_origin(&x);
+    } else if (w.rank == 1) {
+        MTEST_CALL(MPI_Win_post(other, 0, w.win));
+        MTEST_CALL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, w.win));
+        exchange_issue(&x);
+        MTEST_CALL(MPI_Win_unlock(0, w.win));
+        exchange_check_origin(&x);
+        notify(&w, 0);
+        MTEST_CALL(MPI_Win_wait(w.win));
+    }
+    window_refresh(&w);
+    exchange_finish(&x);
+    MTEST_CALL(MPI_Group_free(&other));
+    MTEST_CALL(MPI_Group_free(&all));
+    window_free(&w);
+}
+
 static bool pattern_first_to_second(int origin, int target, int ranks)
 {
     return origin == 0 && target == 1 % ranks;
@@ -282,7 +365,9 @@ int main(int argc, char **argv)
                                   {"checked and nocheck epochs mixed", check_nocheck_mixed},
                                   {"late post", check_late_post},
                                   {"late complete", check_late_complete},
-                                  {"test before the end", check_test}};
+                                  {"test before the end", check_test},
+                                  {"the four calls in every order", check_interleavings},
+                                  {"a lock while exposed", check_lock_while_exposed}};
     MTest_Init(&argc, &argv);
     window_run_checks(checks, MTEST_COUNT(checks));
     if (MTest_Case("a post for a later epoch comes first"))

@@ -51,6 +51,11 @@ static int int_attribute(const Window *w, int key)
     return value ? *value : -1;
 }
 
+static int next_of(const Window *w)
+{
+    return (w->rank + 1) % w->ranks;
+}
+
 static struct Fixed ask_fixed(const Window *w)
 {
     const MPI_Aint *size = attribute(w, MPI_WIN_SIZE);
@@ -61,9 +66,13 @@ static struct Fixed ask_fixed(const Window *w)
     fixed.unit = int_attribute(w, MPI_WIN_DISP_UNIT);
     fixed.flavor = int_attribute(w, MPI_WIN_CREATE_FLAVOR);
     fixed.model = int_attribute(w, MPI_WIN_MODEL);
-    if (w->kind == WINDOW_SHARED)
+    if (w->kind == WINDOW_SHARED) {
         MTEST_CALL(MPI_Win_shared_query(w->win, w->rank, &fixed.segment_size, &fixed.segment_unit,
                                         &fixed.segment));
+        MTEST_CHECK_PTR(fixed.segment, w->memory, fixed_rule);
+        MTEST_CALL(MPI_Win_shared_query(w->win, next_of(w), &fixed.segment_size,
+                                        &fixed.segment_unit, &fixed.segment));
+    }
     MTEST_CALL(MPI_Win_get_info(w->win, &info));
     MTEST_CALL(MPI_Info_get(info, "accumulate_ordering", sizeof fixed.ordering - 1, fixed.ordering,
                             &found));
@@ -79,7 +88,7 @@ void state_begin(WindowState *state, const Window *w)
     if (w->kind != WINDOW_DYNAMIC)
         MTEST_CHECK_INT(state->fixed.unit, w->parts[w->rank].unit, fixed_rule);
     if (w->kind == WINDOW_SHARED)
-        MTEST_CHECK_PTR(state->fixed.segment, w->memory, fixed_rule);
+        MTEST_CHECK_INT(state->fixed.segment_unit, w->parts[next_of(w)].unit, fixed_rule);
     MTEST_CALL(MPI_Win_get_name(w->win, state->name, &length));
     MTEST_CALL(MPI_Win_create_keyval(MPI_WIN_DUP_FN, MPI_WIN_NULL_DELETE_FN, &state->key, NULL));
 }
@@ -140,8 +149,8 @@ static void exchange_messages(const Window *w)
 {
     const char *rule = "MPI-5.0 12.5.2: a window's traffic is hidden from its communicator";
     int previous = (w->rank + w->ranks - 1) % w->ranks, received = -1, highest = -1;
-    MTEST_CALL(MPI_Sendrecv(&w->rank, 1, MPI_INT, (w->rank + 1) % w->ranks, ASIDE_TAG, &received, 1,
-                            MPI_INT, previous, MPI_ANY_TAG, w->comm, MPI_STATUS_IGNORE));
+    MTEST_CALL(MPI_Sendrecv(&w->rank, 1, MPI_INT, next_of(w), ASIDE_TAG, &received, 1, MPI_INT,
+                            previous, MPI_ANY_TAG, w->comm, MPI_STATUS_IGNORE));
     MTEST_CALL(MPI_Allreduce(&w->rank, &highest, 1, MPI_INT, MPI_MAX, w->comm));
     MTEST_CHECK_INT(received, previous, rule);
     MTEST_CHECK_INT(highest, w->ranks - 1, rule);
