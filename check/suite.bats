@@ -43,6 +43,18 @@ programs_of() {
     sed -n 's/^test = //p' "$SOURCE_TREE"/libraries/*.conf | sort -u | xargs -d '\n' "$RUNTESTS" --tier all --list
 }
 
+@test "no known defect says that its own library passes" {
+    awk -F ' = ' '
+        $1 == "versions" { split($2, versions, " ") }
+        $1 == "passes" {
+            if ($2 !~ /[0-9]\.[0-9]|known/) bad = bad FILENAME ":" FNR " names no library\n"
+            for (i in versions)
+                if (index($2 " ", " " versions[i] " ") || index($2, " " versions[i] ","))
+                    bad = bad FILENAME ":" FNR " names " versions[i] "\n"
+        }
+        END { printf "%s", bad; exit bad != "" }' "$SOURCE_TREE"/libraries/*.conf
+}
+
 @test "the library does what tests written for MPICH rely on" {
     cd "$BUILD_TREE/check/compat"
     "$RUNTESTS" --record "$BATS_TEST_TMPDIR/record"

@@ -11,8 +11,14 @@ BATCHES = \
 	mixed_one_attr.so mixed_one_init.so mixed_one_rma.so \
 	mixed_two_attr.so mixed_two_init.so mixed_two_rma.so \
 	mixed_three_attr.so mixed_three_init.so mixed_three_rma.so \
+	mixed_four_datatype.so mixed_four_pt2pt.so mixed_four_coll.so mixed_four_comm_group.so \
+	mixed_four_topo.so \
+	mixed_five_datatype.so mixed_five_pt2pt.so mixed_five_coll.so mixed_five_comm_group.so \
+	mixed_five_topo.so \
 	mixed_six_attr.so mixed_six_init.so mixed_six_rma.so \
-	mixed_seven_attr.so mixed_seven_init.so mixed_seven_rma.so
+	mixed_seven_attr.so mixed_seven_init.so mixed_seven_rma.so \
+	mixed_eight_attr.so mixed_eight_init.so mixed_eight_rma.so \
+	mixed_nine_attr.so mixed_nine_init.so mixed_nine_rma.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
 MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo
