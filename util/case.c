@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
+#include <unistd.h>
 
 /* Per rank. The first failure of a case is shown even past the program's cap, so that a flood in
  * one case never hides another. */
@@ -179,6 +180,10 @@ static void report(const char *kind, bool print, const char *file, int line, con
 void mtest_report_failure(const char *file, int line, const char *rule, const char *text)
 {
     pthread_mutex_lock(&lock);
+    if (!current.known_defect && getenv("MPITEST_EXIT_AT_FAILURE")) {
+        report("fail", true, file, line, rule, text);
+        _exit(1);
+    }
     program.failures++;
     if (!program.muted) {
         int allowed = program.lines < MAX_LINES_PER_PROGRAM ? MAX_LINES_PER_CASE : 1;
