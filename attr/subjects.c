@@ -15,8 +15,11 @@ enum {
     ALLOCATED,
     SHARED,
     DYNAMIC,
+    EMPTY_WINDOW,
     COMMITTED,
     UNCOMMITTED,
+    EMPTY_TYPE,
+    RESIZED,
     BASIC_DUP
 };
 
@@ -35,11 +38,14 @@ const Subject subjects[] = {
     {"allocated window", WINDOW, ALLOCATED, CURRENT},
     {"shared window", WINDOW, SHARED, CURRENT},
     {"dynamic window", WINDOW, DYNAMIC, CURRENT},
+    {"empty window", WINDOW, EMPTY_WINDOW, CURRENT},
     {"basic type", DATATYPE, BASIC, CURRENT},
     {"pair type", DATATYPE, PAIR, CURRENT},
     {"Fortran kind type", DATATYPE, FORTRAN_KIND, CURRENT},
     {"committed type", DATATYPE, COMMITTED, CURRENT},
     {"uncommitted type", DATATYPE, UNCOMMITTED, CURRENT},
+    {"empty type", DATATYPE, EMPTY_TYPE, CURRENT},
+    {"resized type", DATATYPE, RESIZED, CURRENT},
     {"duplicated type", DATATYPE, BASIC_DUP, CURRENT},
     {NULL, COMM, 0, 0},
 };
@@ -88,8 +94,9 @@ static bool make_window(int form, MPI_Win *win)
     int made;
     if (form == CREATED)
         made = MPI_Win_create(memory, sizeof memory, 1, MPI_INFO_NULL, intra, win);
-    else if (form == ALLOCATED)
-        made = MPI_Win_allocate(sizeof memory, 1, MPI_INFO_NULL, intra, &base, win);
+    else if (form == ALLOCATED || form == EMPTY_WINDOW)
+        made = MPI_Win_allocate(form == ALLOCATED ? sizeof memory : 0, 1, MPI_INFO_NULL, intra,
+                                &base, win);
     else if (form == SHARED)
         made = MPI_Win_allocate_shared(sizeof memory, 1, MPI_INFO_NULL, node, &base, win);
     else
@@ -121,6 +128,10 @@ static bool make_type(int form, MPI_Datatype *type)
         *type = form == BASIC ? MPI_INT : MPI_DOUBLE_INT;
     else if (form == BASIC_DUP)
         MTEST_CALL(MPI_Type_dup(MPI_FLOAT, type));
+    else if (form == EMPTY_TYPE)
+        MTEST_CALL(MPI_Type_contiguous(0, MPI_FLOAT, type));
+    else if (form == RESIZED)
+        MTEST_CALL(MPI_Type_create_resized(MPI_FLOAT, -4, 12, type));
     else
         MTEST_CALL(MPI_Type_vector(3, 2, 4, MPI_FLOAT, type));
     if (form == COMMITTED)

@@ -330,18 +330,6 @@ int MPI_Win_get_attr(MPI_Win win, int keyval, void *value, int *flag)
     return error;
 }
 
-int MPI_Win_create_dynamic(MPI_Info info, MPI_Comm comm, MPI_Win *win)
-{
-    char name[MPI_MAX_OBJECT_NAME];
-    int length = 0, error = NEXT(MPI_Win_create_dynamic)(info, comm, win);
-    if (error == MPI_SUCCESS)
-        PMPI_Comm_get_name(comm, name, &length);
-    if (length > 0 &&
-        FAULT("dynamic_inherits_name", "a new dynamic window has the name of its communicator"))
-        PMPI_Win_set_name(*win, name);
-    return error;
-}
-
 int MPI_Win_shared_query(MPI_Win win, int rank, MPI_Aint *size, int *unit, void *base)
 {
     if (win != MPI_WIN_NULL && rank >= 0 && rank < world_size()) {

@@ -188,15 +188,15 @@ static void check_create_env(Stage stage)
 /* Neither MPI_Init nor MPI_Finalize resets the objects that exist. */
 static void check_survivor(Stage stage)
 {
-    static MPI_Info survivor;
-    static bool made;
+    static MPI_Info survivors[AFTER_FINALIZE + 1];
+    static int count;
     check_life_cycle(stage);
-    if (!made)
-        survivor = filled_info();
-    made = true;
-    check_pairs(survivor, 0);
-    if (stage == AFTER_FINALIZE)
-        free_info(&survivor);
+    survivors[count++] = filled_info();
+    for (int i = 0; i < count; i++) {
+        check_pairs(survivors[i], 0);
+        if (stage == AFTER_FINALIZE)
+            free_info(&survivors[i]);
+    }
 }
 
 int main(int argc, char **argv)

@@ -33,8 +33,9 @@ static void check_command_line(MPI_Info info)
 {
     char command[VALUE_SIZE], words[VALUE_SIZE];
     bool has_words = info_value(info, "argv", words);
-    bool wrapped = has_words && strstr(words, program);
-    if (info_value(info, "command", command) && !wrapped && !ends_with(command, program))
+    bool other_command = info_value(info, "command", command) && !ends_with(command, program);
+    bool wrapped = other_command && strstr(words, program);
+    if (other_command && !wrapped)
         MTEST_FAIL(rule, "command: expected %s, got \"%s\"", program, command);
     if (wrapped)
         MTEST_CHECK(ends_with(words, arguments), rule);

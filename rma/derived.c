@@ -13,6 +13,9 @@ typedef struct {
     int rounds;
     enum { ONE_TYPE, MIXED_TYPES, DENSE_PAIRS, PADDED_PAIRS } elements;
     bool is_long, absolute, waits_first;
+    /* If not 0, each call also meets one item of each constructor of a predefined type, with
+     * these features, on one side at a time. Libraries have short cuts for such buffers. */
+    unsigned flat;
 } Variety;
 
 static const Variety waited_for = {"complete after MPI_Wait", USUAL, .rounds = 2,
@@ -22,8 +25,8 @@ static const Variety waited_for = {"complete after MPI_Wait", USUAL, .rounds = 2
  * extents, and a library with a wrong extent writes outside the buffers, which would spoil the
  * cases that follow. */
 static const Variety varieties[] = {
-    {"nested", USUAL, .rounds = 7},
-    {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2},
+    {"nested", USUAL, .rounds = 5, .flat = MTEST_MARKERS},
+    {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2, .flat = MTEST_NEGATIVE},
     {"distributed arrays", USUAL | MTEST_DARRAYS, .rounds = 2},
     {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
     {"overlapping source", USUAL | MTEST_OVERLAP, .rounds = 1},
@@ -96,6 +99,29 @@ static void add(Batch *batch, const Variety *variety, CallKind call, MTestConstr
         batch_add(batch, operation);
 }
 
+static void add_flat(Batch *batch, const Variety *variety, CallKind call,
+                     MTestConstructor constructor, unsigned side)
+{
+    MTestRandom *random = &batch->random;
+    const MTestBasic *basic = draw_basic(random, variety);
+    const MTestTypeOptions options = {
+        {basic}, constructor, .depth = 1, .features = variety->features, .certain = variety->flat};
+    MTestType *type = MTest_RandomType(random, &options);
+    Operation operation =
+        operation_plain(call, call_draw_op(call, basic, random), basic, (int)type->entries);
+    Shape *shape = side == TARGET   ? &operation.target
+                   : side == ORIGIN ? &operation.origin
+                                    : &operation.result;
+    MTest_FreeType(shape->type);
+    *shape = (Shape){type, 1, false};
+    batch_add(batch, operation);
+}
+
+static bool has_side(CallKind call, unsigned side)
+{
+    return side == TARGET || (side == ORIGIN ? call_traits[call].sends : call_traits[call].fetches);
+}
+
 static void sweep(WindowKind kind, const Variety *variety, const char *name, CallKind first,
                   CallKind last)
 {
@@ -114,6 +140,9 @@ static void sweep(WindowKind kind, const Variety *variety, const char *name, Cal
             for (int round = 0; round < variety->rounds; round++)
                 add(&batch, variety, call, final == MTEST_DARRAY && round ? final : outermost,
                     1 + turn++ % ALL_SIDES);
+            for (unsigned side = TARGET; variety->flat && side <= RESULT; side <<= 1)
+                if (has_side(call, side))
+                    add_flat(&batch, variety, call, outermost, side);
         }
     }
     batch_run(&batch);

@@ -131,6 +131,14 @@ static Step *add(Draft *draft, Step step, StepKind kind)
     return &draft->steps[draft->count++];
 }
 
+/* The origin stays one process: each window starts with ranks one higher than the one before. */
+static void to_next_window(Step *step, int windows)
+{
+    const int window = (step->window + 1) % windows, ranks = MTest_Size();
+    step->origin = (step->origin + (ranks - 1) * step->window + window) % ranks;
+    step->window = window;
+}
+
 /* Programs loop: the latest steps come again, with the same buffers and types, once their calls are
  * complete. Among several windows they may go to another window or target this time. */
 static void loop(Draft *draft)
@@ -153,15 +161,50 @@ static void loop(Draft *draft)
         step.repeats = true;
         if (change == 1)
             step.target = (step.target + 1) % ranks;
-        if (change == 2) {
-            /* Each window starts with ranks that are one higher than those of the one before. */
-            int window = (step.window + 1) % windows;
-            step.origin = (step.origin + (ranks - 1) * step.window + window) % ranks;
-            step.window = window;
-        }
+        if (change == 2)
+            to_next_window(&step, windows);
         if (step.kind == STEP_CALL || step.kind >= STEP_FLUSH)
             add(draft, step, step.kind);
     }
+}
+
+static const Step *add_call(Draft *draft, Step place)
+{
+    Step *step = add(draft, place, STEP_CALL);
+    if (step) {
+        draw_call(&draft->random, step, draft->favourite, draft->modes[place.window] > MODE_POST);
+        draft->favourite = step->operation.op;
+    }
+    return step;
+}
+
+/* Makes a call, turns to another target or window, flushes the first call, and has another rank
+ * read what it left. A late call would otherwise seldom show before its epoch ends. */
+static void confirm(Draft *draft)
+{
+    MTestRandom *random = &draft->random;
+    Step place = draft->place, elsewhere = place;
+    const Step *call = add_call(draft, place);
+    if (draft->script->windows > 1)
+        to_next_window(&elsewhere, draft->script->windows);
+    else
+        elsewhere.target = (place.target + 1) % MTest_Size();
+    elsewhere.offset = elsewhere.area->offset;
+    add_call(draft, elsewhere);
+    add(draft, place, pick(random, 0, 2) ? STEP_FLUSH : STEP_FLUSH_ALL);
+    add(draft, place, STEP_MEET);
+    place.origin = (place.origin + 1) % MTest_Size();
+    Step *read = add(draft, place, STEP_CALL);
+    if (!read)
+        return;
+    const Shape *shape = &call->operation.target;
+    int count = shape->type->recipe.constructor == MTEST_NAMED ? shape->count : 1;
+    read->operation = operation_plain(CALL_GET, MTEST_NO_OP, place.area->type->recipe.basic, count);
+    read->operation.values = place.area->values;
+    read->operation.parties = STEPS + 1;
+    /* The first origin must not go on, and complete its call by chance, before that is done. */
+    add(draft, place, STEP_FLUSH);
+    add(draft, place, STEP_MEET);
 }
 
 static void draw_step(Draft *draft)
@@ -186,12 +229,12 @@ static void draw_step(Draft *draft)
         add(draft, *place, STEP_ASIDE);
     } else if (odds == 20 || odds == 21) {
         add(draft, *place, STEP_IDLE);
+    } else if (odds >= 22 && odds < 27 && *mode > MODE_POST) {
+        confirm(draft);
     } else if (odds >= 72 && *mode > MODE_POST) {
         add(draft, *place, (StepKind)pick(random, STEP_FLUSH, STEP_KINDS - 1));
     } else {
-        Step *step = add(draft, *place, STEP_CALL);
-        draw_call(random, step, draft->favourite, *mode > MODE_POST);
-        draft->favourite = step->operation.op;
+        add_call(draft, *place);
     }
 }
 

@@ -19,7 +19,13 @@ static int pick(const Source *source, int least, int most)
 /* True once in `odds` times, if the feature is allowed. */
 static bool uses(const Source *source, unsigned feature, int odds)
 {
-    return (source->options->features & feature) && pick(source, 1, odds) == 1;
+    return (source->options->features & feature) &&
+           (pick(source, 1, odds) == 1 || (source->options->certain & feature));
+}
+
+static int pick_blocks(const Source *source, int most)
+{
+    return pick(source, source->options->certain ? 2 : 1, most);
 }
 
 static MPI_Aint round_up(MPI_Aint value, MPI_Aint unit)
@@ -154,27 +160,27 @@ static MTestRecipe draw_recipe(const Source *source, MTestConstructor constructo
     MTestRecipe recipe = {.constructor = constructor, .inner = {draw_inner(source, depth)}};
     switch (constructor) {
     case MTEST_CONTIGUOUS:
-        recipe.count = pick(source, 1, 4);
+        recipe.count = pick_blocks(source, 4);
         break;
     case MTEST_VECTOR:
     case MTEST_HVECTOR:
-        recipe.count = pick(source, 1, 4);
+        recipe.count = pick_blocks(source, 4);
         draw_vector(source, &recipe);
         break;
     case MTEST_INDEXED:
     case MTEST_HINDEXED:
-        recipe.count = pick(source, 1, MTEST_MAX_BLOCKS);
+        recipe.count = pick_blocks(source, MTEST_MAX_BLOCKS);
         draw_lengths(source, &recipe);
         place_blocks(source, &recipe, constructor == MTEST_INDEXED);
         break;
     case MTEST_INDEXED_BLOCK:
     case MTEST_HINDEXED_BLOCK:
-        recipe.count = pick(source, 1, 4);
+        recipe.count = pick_blocks(source, 4);
         recipe.length = pick(source, 1, 3);
         place_blocks(source, &recipe, constructor == MTEST_INDEXED_BLOCK);
         break;
     case MTEST_STRUCT:
-        recipe.count = pick(source, 1, 3);
+        recipe.count = pick_blocks(source, 3);
         for (int i = 1; i < recipe.count; i++)
             recipe.inner[i] =
                 uses(source, MTEST_EMPTY_TYPES, 2) ? draw_empty(source) : draw_inner(source, depth);

@@ -100,6 +100,8 @@ typedef struct {
     /* The most constructors around one round of the signature; at least 1. */
     int depth;
     unsigned features;
+    /* Those of the features that are used wherever they can be, on at least two blocks. */
+    unsigned certain;
     /* If not 0, a whole number of items has this many entries, so that types drawn with one
      * signature match. Without MTEST_OVERLAP, these items do not overlap each other. */
     size_t entries;
