@@ -58,12 +58,23 @@ static void check_pairs(MPI_Info info, int first)
     }
 }
 
+static void check_same_order(MPI_Info info, MPI_Info copy)
+{
+    for (int i = 0; i < PAIRS; i++) {
+        char key[MPI_MAX_INFO_KEY + 1] = "", copied[MPI_MAX_INFO_KEY + 1] = "";
+        MTEST_CALL(MPI_Info_get_nthkey(info, i, key));
+        MTEST_CALL(MPI_Info_get_nthkey(copy, i, copied));
+        MTEST_CHECK_STR(copied, key, "MPI-5.0 10: a duplicate has its keys in the same order");
+    }
+}
+
 static void check_life_cycle(Stage stage)
 {
     MPI_Info info = filled_info(), copy = MPI_INFO_NULL;
     (void)stage;
     check_pairs(info, 0);
     MTEST_CALL(MPI_Info_dup(info, &copy));
+    check_same_order(info, copy);
     MTEST_CALL(MPI_Info_delete(info, pairs[0].key));
     check_pairs(info, 1);
     free_info(&info);

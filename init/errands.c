@@ -115,6 +115,26 @@ static void open_and_close_session(void)
 #endif
 }
 
+static void ask_for_parent(void)
+{
+    MPI_Comm parent = MPI_COMM_SELF;
+    MTEST_CALL(MPI_Comm_get_parent(&parent));
+    MTEST_CHECK(parent == MPI_COMM_NULL,
+                "MPI-5.0 11.8.2: a process that was not spawned has no parent");
+}
+
+/* Only MPI_Finalize clears MPI_COMM_SELF. */
+static void keep_attribute_around(void (*errand)(void))
+{
+    int key, deletions = 0;
+    MTEST_CALL(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, count_deletion, &key, NULL));
+    MTEST_CALL(MPI_Comm_set_attr(MPI_COMM_SELF, key, &deletions));
+    errand();
+    if (MTEST_CHECK_INT(deletions, 0, "MPI-5.0 7.7.2: an attribute stays until it is deleted"))
+        MTEST_CALL(MPI_Comm_delete_attr(MPI_COMM_SELF, key));
+    MTEST_CALL(MPI_Comm_free_keyval(&key));
+}
+
 bool run_errand(size_t number)
 {
     static const struct {
@@ -129,11 +149,12 @@ bool run_errand(size_t number)
         {"an added error", raise_own_error},
         {"a copy of MPI_INFO_ENV", empty_copy_of_environment},
         {"MPI_Pcontrol", control_profiling},
+        {"MPI_Comm_get_parent", ask_for_parent},
         {"sessions", open_and_close_session},
     };
     if (number >= MTEST_COUNT(errands))
         return false;
     MTest_Detail("with %s", errands[number].name);
-    errands[number].run();
+    keep_attribute_around(errands[number].run);
     return true;
 }

@@ -2,6 +2,8 @@
 #include "support.h"
 
 #if defined HAVE_MPI_SESSION_INIT && MPI_VERSION >= 4
+static const char main_thread_rule[] = "MPI-5.0 11.2.1: a session leaves the main thread alone";
+
 static MPI_Session session;
 static int handler_calls, handler_code;
 
@@ -84,16 +86,26 @@ static void session_around_world(void)
     check_states(true, true);
 }
 
+static void open_in_other_thread(int thread)
+{
+    (void)thread;
+    open_session();
+    CHECK_FLAG(MPI_Is_thread_main, false, main_thread_rule);
+}
+
 static void session_within_world(void)
 {
     int provided = UNSET, level = UNSET;
-    MTest_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+    MTest_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     if (!MTest_Case("session within the World Model"))
         return;
-    open_session();
+    if (provided >= MPI_THREAD_SERIALIZED)
+        MTest_InThreads(1, open_in_other_thread);
+    else
+        open_session();
     MTEST_CALL(MPI_Query_thread(&level));
     MTEST_CHECK_INT(level, provided, "MPI-5.0 11.2.1: a session leaves MPI_Query_thread alone");
-    CHECK_FLAG(MPI_Is_thread_main, true, "MPI-5.0 11.2.1: a session leaves the main thread alone");
+    CHECK_FLAG(MPI_Is_thread_main, true, main_thread_rule);
     close_session();
     check_states(true, false);
     check_ring(MPI_COMM_WORLD, 100, 1, "MPI-5.0 11.3.1: finalizing a session ends only that one");

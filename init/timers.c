@@ -90,11 +90,11 @@ static void check_computing(void)
     }
 }
 
-/* Processor time would stand still here. The whole spans a carry into the seconds. */
+/* Processor time would stand still here. The whole spans more than 2^32 nanoseconds. */
 static void check_sleeping(void)
 {
     Reading last = read_clock();
-    while (last.before - origin.after < 1.01) {
+    while (last.before - origin.after < 4.3) {
         pause_for(0.037);
         Reading now = read_clock();
         check_interval(last, now);
@@ -180,8 +180,8 @@ int main(int argc, char **argv)
     int provided = UNSET;
     first_offset = clock_offset();
     MTest_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &provided);
-    origin = read_clock();
     tick = MPI_Wtick();
+    origin = read_clock();
 
     for (size_t i = 0; i < MTEST_COUNT(cases); i++)
         if (MTest_Case("%s", cases[i].name))

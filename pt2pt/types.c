@@ -201,6 +201,7 @@ int main(int argc, char **argv)
         {"resized types and subarrays", MTEST_MARKERS},
         {"empty blocks", MTEST_EMPTY_BLOCKS},
         {"overlapping send types", MTEST_OVERLAP},
+        {"large-count constructors", MTEST_MARKERS | MTEST_LARGE_FORMS},
     };
     const MPI_Datatype wide[] = {MPI_DOUBLE, MPI_C_DOUBLE_COMPLEX, MPI_C_LONG_DOUBLE_COMPLEX};
     fixture_init(&argc, &argv);

@@ -8,6 +8,6 @@ LDADD += libfixture.la $(top_builddir)/util/libmpitest.la
 noinst_PROGRAMS = addresses alloc_mem atomicity attach attributes bases buffers busy_target \
 	communicators completion degenerate displacements endurance fence handover hints \
 	large_window life_cycle locks many_blocks names neighbours ordering post_start requests \
-	roomy shared sizes synchronizations
+	roomy runs shared sizes synchronizations
 
 include $(srcdir)/generated.mk

@@ -154,15 +154,20 @@ typedef struct {
     MPI_Datatype type;
 } Buffer;
 
-static MPI_Datatype commit(const Shape *shape, void *address)
+static MPI_Aint address_of(void *buffer)
+{
+    MPI_Aint address;
+    MTEST_CALL(MPI_Get_address(buffer, &address));
+    return address;
+}
+
+static MPI_Datatype commit(const Shape *shape, MPI_Aint place)
 {
     if (!shape->type)
         return MPI_DATATYPE_NULL;
     MPI_Datatype relative = MTest_CommitType(shape->type), absolute;
     if (!shape->absolute)
         return relative;
-    MPI_Aint place;
-    MTEST_CALL(MPI_Get_address(address, &place));
     MTEST_CALL(MPI_Type_create_hindexed(1, &shape->count, &place, relative, &absolute));
     MTEST_CALL(MPI_Type_commit(&absolute));
     MTest_ReleaseType(shape->type, &relative);
@@ -272,17 +277,18 @@ void access_start(Access *access, const Window *w, int target, size_t offset)
         call_for_each(access, w, target, offset);
         return;
     }
+    const MPI_Aint disp = window_disp(w, target, offset);
     if (!access->has_types) {
-        types[0] = commit(&operation->origin, access->given_origin.address);
-        types[1] = commit(&operation->result, access->result.address);
-        types[2] = commit(&operation->target, NULL);
+        types[0] = commit(&operation->origin, address_of(access->given_origin.address));
+        types[1] = commit(&operation->result, address_of(access->result.address));
+        types[2] = commit(&operation->target, disp);
         access->has_types = true;
     }
     int code =
         call_whole(access, buffer_of(&operation->origin, access->given_origin.address, types[0]),
                    buffer_of(&operation->result, access->result.address, types[1]),
                    buffer_of(&operation->target, NULL, types[2]), target,
-                   window_disp(w, target, offset), w->win);
+                   operation->target.absolute ? 0 : disp, w->win);
     /* No abort, which a known crash of the case would hide. */
     MTEST_CHECK_INT(code, MPI_SUCCESS, call_traits[operation->call].rule);
     if (!operation->keeps_types)

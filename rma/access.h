@@ -46,7 +46,7 @@ typedef struct {
     /* Null if the call has no such buffer. */
     MTestType *type;
     int count;
-    /* Passed as MPI_BOTTOM and a type that holds the address. Not for the target. */
+    /* Passed as MPI_BOTTOM and a type that holds the address. A target needs a unit of 1. */
     bool absolute;
 } Shape;
 

@@ -12,7 +12,7 @@ typedef struct {
     /* How many times each call meets each outermost constructor. */
     int rounds;
     enum { ONE_TYPE, MIXED_TYPES, DENSE_PAIRS, PADDED_PAIRS } elements;
-    bool is_long, absolute, waits_first;
+    bool is_long, absolute, absolute_target, waits_first;
     /* If not 0, each call also meets one item of each constructor of a predefined type, with
      * these features, on one side at a time. Libraries have short cuts for such buffers. */
     unsigned flat;
@@ -31,9 +31,11 @@ static const Variety varieties[] = {
     {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
     {"overlapping source", USUAL | MTEST_OVERLAP, .rounds = 1},
     {"mixed elements", MTEST_MARKERS, .rounds = 3, .elements = MIXED_TYPES},
+    {"large-count constructors", USUAL | MTEST_LARGE_FORMS, .rounds = 1, .flat = MTEST_LARGE_FORMS},
     {"dense pairs", USUAL, .rounds = 1, .elements = DENSE_PAIRS},
     {"long", USUAL, .rounds = 1, .is_long = true},
     {"MPI_BOTTOM", USUAL, .rounds = 1, .absolute = true},
+    {"displacement in the type", USUAL, .rounds = 1, .absolute_target = true},
     /* Last, since some libraries corrupt the heap in these. */
     {"padded pairs", USUAL, .rounds = 1, .elements = PADDED_PAIRS},
 };
@@ -92,6 +94,7 @@ static void add(Batch *batch, const Variety *variety, CallKind call, MTestConstr
         bool origin = !operation.result.type || (operation.origin.type && (sides & ORIGIN));
         (origin ? &operation.origin : &operation.result)->absolute = true;
     }
+    operation.target.absolute = variety->absolute_target;
     operation.large_count = MTest_RandomInt(random, 0, 3) == 0 && HAVE_LARGE_COUNTS;
     if (MTest_RandomInt(random, 0, 7) == 0)
         batch_add_to_self(batch, operation);

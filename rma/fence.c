@@ -130,12 +130,37 @@ static void check_chain(WindowKind kind)
     window_free(&w);
 }
 
+/* A fence opens an epoch only if calls and another fence follow it, so a lock may come next. */
+static void check_lock_next(WindowKind kind)
+{
+    const int next = (MTest_Rank() + 1) % MTest_Size();
+    for (int all = 0; all <= 1; all++) {
+        Window w;
+        Exchange x = {.calls = calls_all(true), .count = 2, .pattern = pattern_ring};
+        if (!window_make(&w, kind, MPI_COMM_WORLD, exchange_size(&x, MTest_Size()), 1))
+            return;
+        MTest_Detail("%s", all ? "MPI_Win_lock_all" : "MPI_Win_lock");
+        exchange_prepare(&x, &w);
+        MTEST_CALL(MPI_Win_fence(0, w.win));
+        MTEST_CALL(MPI_Barrier(w.comm));
+        MTEST_CALL(all ? MPI_Win_lock_all(0, w.win)
+                       : MPI_Win_lock(MPI_LOCK_SHARED, next, 0, w.win));
+        exchange_issue(&x);
+        MTEST_CALL(all ? MPI_Win_unlock_all(w.win) : MPI_Win_unlock(next, w.win));
+        exchange_check_origin(&x);
+        window_refresh(&w);
+        exchange_finish(&x);
+        window_free(&w);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const WindowCheck checks[] = {{"assertions", check_assertions},
                                   {"late target", check_late_target},
                                   {"late origin", check_late_origin},
-                                  {"chain of epochs", check_chain}};
+                                  {"chain of epochs", check_chain},
+                                  {"a lock right after a fence", check_lock_next}};
     MTest_Init(&argc, &argv);
     window_run_checks(checks, MTEST_COUNT(checks));
     return MTest_Done();

@@ -87,19 +87,17 @@ static void check_free_waits(WindowKind kind)
 }
 
 /* The window's own messages must not match the user's, nor take the user's away. */
-static void check_messages_apart(WindowKind kind)
+static void check_messages_apart_on(WindowKind kind, MPI_Comm comm, MPI_Comm other)
 {
     const char *rule = "MPI-5.0 12.5.2: a window's traffic is hidden from its communicator";
     Exchange x = {.calls = calls_all(false), .count = 2};
     int rank = MTest_Rank(), next = (rank + 1) % MTest_Size(), received = -1, arrived = 0;
     MPI_Request request;
-    MPI_Comm comm;
     Window w;
-    MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &comm));
     MTEST_CALL(MPI_Irecv(&received, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, comm, &request));
     if (window_make(&w, kind, comm, exchange_size(&x, MTest_Size()), 1)) {
         /* For the fixture's own messages. */
-        w.comm = MPI_COMM_WORLD;
+        w.comm = other;
         exchange_run(&x, &w, SYNC_POST_WAIT);
         exchange_run(&x, &w, SYNC_FENCE);
         exchange_run(&x, &w, SYNC_LOCK_SHARED);
@@ -111,7 +109,15 @@ static void check_messages_apart(WindowKind kind)
     MTEST_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
     MTEST_CHECK(!arrived, rule);
     MTEST_CHECK_INT(received, rank, rule);
-    MTEST_CALL(MPI_Comm_free(&comm));
+}
+
+static void check_messages_apart(WindowKind kind)
+{
+    MPI_Comm copy;
+    MTEST_CALL(MPI_Comm_dup(MPI_COMM_WORLD, &copy));
+    check_messages_apart_on(kind, copy, MPI_COMM_WORLD);
+    check_messages_apart_on(kind, MPI_COMM_WORLD, copy);
+    MTEST_CALL(MPI_Comm_free(&copy));
 }
 
 static void check_communicator_freed(WindowKind kind)
@@ -177,10 +183,12 @@ static void check_calls_aside(WindowKind kind)
     window_free(&w);
 }
 
-/* Two windows over the same memory, with bases 64 bytes apart, used one after the other. */
-static void check_overlapping(void)
+enum { SHIFT = 64 };
+
+/* Two windows over the same memory, used one after the other. The second begins `start` bytes in.
+ */
+static void check_overlapping(int start, int unit)
 {
-    enum { SHIFT = 64 };
     const char *rule = "MPI-5.0 12.7: fences carry an update from one window to an overlapping one";
     unsigned char sent[SHIFT], got[SHIFT];
     MPI_Win inner;
@@ -188,14 +196,15 @@ static void check_overlapping(void)
     if (!window_make(&w, WINDOW_CREATE, MPI_COMM_WORLD, 2 * SHIFT, 1))
         return;
     int next = (w.rank + 1) % w.ranks;
-    MTEST_CALL(MPI_Win_create(w.memory + SHIFT, SHIFT, 1, MPI_INFO_NULL, w.comm, &inner));
+    MTEST_CALL(
+        MPI_Win_create(w.memory + start, 2 * SHIFT - start, unit, MPI_INFO_NULL, w.comm, &inner));
     MTest_Fill(sent, SHIFT, w.rank, 0);
     MTest_Poison(got, SHIFT);
     epoch_open(&w, SYNC_FENCE);
     MTEST_CALL(MPI_Put(sent, SHIFT, MPI_BYTE, next, SHIFT, SHIFT, MPI_BYTE, w.win));
     epoch_close(&w);
     MTEST_CALL(MPI_Win_fence(0, inner));
-    MTEST_CALL(MPI_Get(got, SHIFT, MPI_BYTE, next, 0, SHIFT, MPI_BYTE, inner));
+    MTEST_CALL(MPI_Get(got, SHIFT, MPI_BYTE, next, (SHIFT - start) / unit, SHIFT, MPI_BYTE, inner));
     MTEST_CALL(MPI_Win_fence(0, inner));
     MTEST_CHECK_FILLED(got, SHIFT, w.rank, 0, rule);
     MTEST_CHECK_POISON(w.memory, SHIFT, rule);
@@ -263,6 +272,8 @@ int main(int argc, char **argv)
     if (MTest_Case("over any memory"))
         check_any_memory();
     if (MTest_Case("overlapping windows"))
-        check_overlapping();
+        check_overlapping(SHIFT, 1);
+    if (MTest_Case("windows with one base and two units"))
+        check_overlapping(0, 8);
     return MTest_Done();
 }

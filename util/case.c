@@ -182,6 +182,8 @@ void mtest_report_failure(const char *file, int line, const char *rule, const ch
     pthread_mutex_lock(&lock);
     if (!current.known_defect && getenv("MPITEST_EXIT_AT_FAILURE")) {
         report("fail", true, file, line, rule, text);
+        /* Or a known crash of the case would explain the exit. */
+        mtest_print(" Found 1 errors");
         _exit(1);
     }
     program.failures++;

@@ -158,6 +158,7 @@ static MTestType *draw_inner(const Source *source, int depth)
 static MTestRecipe draw_recipe(const Source *source, MTestConstructor constructor, int depth)
 {
     MTestRecipe recipe = {.constructor = constructor, .inner = {draw_inner(source, depth)}};
+    recipe.large = uses(source, MTEST_LARGE_FORMS, 2);
     switch (constructor) {
     case MTEST_CONTIGUOUS:
         recipe.count = pick_blocks(source, 4);

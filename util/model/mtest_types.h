@@ -44,6 +44,8 @@ typedef struct {
     bool fortran_order;
     /* Only a structure has more than one. */
     MTestType *inner[MTEST_MAX_BLOCKS];
+    /* MTest_CommitType calls the large-count form, if the library has it. */
+    bool large;
 } MTestRecipe;
 
 /* A pair type is one entry. */
@@ -89,7 +91,8 @@ enum {
     MTEST_EMPTY_BLOCKS = 1 << 4, /* blocks of length zero among others */
     MTEST_EMPTY_TYPES = 1 << 5,  /* structures with members that have no entries */
     MTEST_DARRAYS = 1 << 6,      /* distributed arrays, which imply MTEST_MARKERS */
-    MTEST_OVERLAP = 1 << 7       /* entries that share bytes: only for buffers that are read */
+    MTEST_OVERLAP = 1 << 7,      /* entries that share bytes: only for buffers that are read */
+    MTEST_LARGE_FORMS = 1 << 8   /* made by the large-count constructors */
 };
 
 typedef struct {
