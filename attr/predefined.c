@@ -200,8 +200,8 @@ static void tag_bound_in_session(void)
     MPI_Session session;
     MPI_Group group;
     MPI_Comm comm;
-    if (!MTest_Claims(4, 1)) {
-        MTest_Skip("this rule is checked from MPI 4.1 on");
+    if (!MTest_Claims(4, 0)) {
+        MTest_Skip("this rule came with MPI 4.0");
         return;
     }
     MTEST_CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session));

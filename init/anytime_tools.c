@@ -55,7 +55,8 @@ static void span_the_life_of_mpi(void)
 
     MTest_Case("after MPI_Finalize");
     MTest_Stop();
-    if (works_in_child(end_works))
+    /* The child must not end the tools: it would remove files that are its parent's. */
+    if (works_in_child(counts_are_given))
         MTEST_CHECK(end_works(), rule);
     else
         MTEST_ADVISE(rule, "the tool interface cannot be used and ended after MPI_Finalize");

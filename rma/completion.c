@@ -77,6 +77,8 @@ static void complete_remotely(Exchange *x, Window *w, const Window *news, Ending
             MTEST_CALL(MPI_Win_lock_all(0, w->win));
         await(w, target);
         exchange_issue(x);
+        if (x->round % 3 == 0)
+            end(w, FLUSH_LOCAL, target);
         end(w, ending, target);
         *news_word(news) = x->round;
         MTEST_CALL(MPI_Win_sync(news->win));
@@ -133,6 +135,35 @@ static void check_remote_completion(WindowKind kind)
         MTest_Skip("shared memory has no defined meaning in the separate model");
     epoch_close(&news);
     window_free(&news);
+}
+
+/* An epoch of a single call, which some libraries send along with the lock and the unlock. Flushes
+ * in between must neither lose it nor repeat it. */
+static void check_lone_call(WindowKind kind)
+{
+    const Ending flushes[] = {FLUSH, FLUSH_ALL, FLUSH_LOCAL, FLUSH_LOCAL_ALL};
+    const CallList all = calls_all(false);
+    Window w;
+    Exchange x = {.calls = calls_one(all, 0), .count = 1, .pattern = pattern_ring};
+    if (!window_make(&w, kind, MPI_COMM_WORLD, exchange_size(&x, MTest_Size()), 1))
+        return;
+    const int next = (w.rank + 1) % w.ranks;
+    for (int turn = 0; turn < all.count * (int)MTEST_COUNT(flushes); turn++) {
+        const int call = turn % all.count, flush = turn / all.count;
+        x.calls = calls_one(all, call);
+        MTest_Detail("%s", ending_names[flushes[flush]]);
+        exchange_prepare(&x, &w);
+        window_publish(&w);
+        MTEST_CALL(MPI_Win_lock((call + flush) % 2 ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE, next, 0,
+                                w.win));
+        exchange_issue(&x);
+        end(&w, flushes[flush], next);
+        end(&w, UNLOCK, next);
+        exchange_check_origin(&x);
+        window_refresh(&w);
+        exchange_finish(&x);
+    }
+    window_free(&w);
 }
 
 /* One epoch, one origin buffer, and a flush after each use of it. The epoch outlives its flushes.
@@ -234,6 +265,7 @@ int main(int argc, char **argv)
 {
     const WindowCheck checks[] = {{"large transfers", check_large_transfers},
                                   {"completion at the target", check_remote_completion},
+                                  {"a lone call and a flush", check_lone_call},
                                   {"one buffer between flushes", check_reuse},
                                   {"many operations", check_many_operations},
                                   {"sync", check_sync}};

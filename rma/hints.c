@@ -144,21 +144,25 @@ static void check_at_creation(WindowKind kind)
     window_free(&plain);
 }
 
+/* Another window of the communicator keeps its own. */
 static void check_set_later(WindowKind kind)
 {
-    Window w;
-    if (!make(&w, kind, MPI_INFO_NULL))
+    Window w, other;
+    if (!make(&w, kind, MPI_INFO_NULL) || !make(&other, kind, MPI_INFO_NULL))
         return;
     for (size_t i = 0; i < 2 * MTEST_COUNT(hints); i++) {
         const struct Hint *hint = &hints[i / 2];
         const char *given = i % 2 ? hint->initial : hint->other;
-        char before[VALUE_SIZE];
+        char before[VALUE_SIZE], others[VALUE_SIZE];
         MTest_Detail("%s = %s", hint->key, given);
         read_hint(&w, hint->key, before);
+        read_hint(&other, hint->key, others);
         set_hint(&w, hint->key, given);
+        check_taken_or_ignored(&other, hint->key, others, others);
         check_taken_or_ignored(&w, hint->key, given, before);
         check_traffic(&w, SYNC_FENCE);
     }
+    window_free(&other);
     window_free(&w);
 }
 

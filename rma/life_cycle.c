@@ -247,6 +247,9 @@ static void check_any_memory(void)
     lend("the stack", on_stack);
     lend("the heap", on_heap);
     free(on_heap);
+    MTEST_CALL(MPI_Alloc_mem(LENT, MPI_INFO_NULL, &on_heap));
+    lend("MPI_Alloc_mem", on_heap);
+    MTEST_CALL(MPI_Free_mem(on_heap));
     for (WindowKind kind = WINDOW_ALLOCATE; kind < WINDOW_KINDS; kind++) {
         Window w;
         if (window_kind_obstacle(kind, MPI_COMM_WORLD) ||
