@@ -175,6 +175,14 @@ static void use_request(void)
     MTEST_CHECK_INT(received, previous_rank(), rule);
     MTEST_CALL(MPI_Request_free(&request));
 
+    MPI_Request sent;
+    received = UNSET;
+    MTEST_CALL(MPI_Irecv(&received, 1, MPI_INT, previous_rank(), 4, MPI_COMM_WORLD, &request));
+    MTEST_CALL(MPI_Isend(&own, 1, MPI_INT, next_rank(), 4, MPI_COMM_WORLD, &sent));
+    MTEST_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
+    MTEST_CALL(MPI_Wait(&sent, MPI_STATUS_IGNORE));
+    MTEST_CHECK_INT(received, previous_rank(), rule);
+
     received = MTest_Rank() == 0 ? 42 : UNSET;
     MTEST_CALL(MPI_Ibcast(&received, 1, MPI_INT, 0, MPI_COMM_WORLD, &request));
     MTEST_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));

@@ -143,6 +143,9 @@ static void check_first_handler(WindowPlan plan)
         MTEST_CALL(MPI_Win_get_errhandler(w.win, &found));
         if (MTEST_CHECK(found == MPI_ERRORS_ARE_FATAL, handler_rule))
             MTEST_CALL(MPI_Errhandler_free(&found));
+        MTEST_CALL(MPI_Comm_get_errhandler(plan.comm, &found));
+        MTEST_CHECK(found == handlers[i], "MPI-5.0 9.3.1: a communicator keeps its error handler");
+        MTEST_CALL(MPI_Errhandler_free(&found));
         /* Nor may the next window take over this one's. */
         MTEST_CALL(MPI_Win_set_errhandler(w.win, MPI_ERRORS_RETURN));
         window_free(&w);

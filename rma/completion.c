@@ -65,7 +65,8 @@ static void await_news(const Window *news, int stamp)
     }
 }
 
-static void complete_remotely(Exchange *x, Window *w, const Window *news, Ending ending)
+static void complete_remotely(Exchange *x, Window *w, const Window *news, Ending ending,
+                              bool after_local)
 {
     int target = w->ranks - 1;
     exchange_prepare(x, w);
@@ -77,7 +78,7 @@ static void complete_remotely(Exchange *x, Window *w, const Window *news, Ending
             MTEST_CALL(MPI_Win_lock_all(0, w->win));
         await(w, target);
         exchange_issue(x);
-        if (x->round % 3 == 0)
+        if (after_local)
             end(w, FLUSH_LOCAL, target);
         end(w, ending, target);
         *news_word(news) = x->round;
@@ -112,8 +113,11 @@ static void sweep_remote_completion(WindowKind kind, const Window *news)
         MTest_Detail("%s", ending_names[ending]);
         for (int i = 0; i < all.count; i++) {
             x.calls = calls_one(all, i);
-            if (x.calls.first->effect != EFFECT_KEEP && !x.calls.first->large)
-                complete_remotely(&x, &w, news, ending);
+            if (x.calls.first->effect == EFFECT_KEEP || x.calls.first->large)
+                continue;
+            complete_remotely(&x, &w, news, ending, false);
+            if (!x.calls.first->request)
+                complete_remotely(&x, &w, news, ending, true);
         }
     }
     window_free(&w);

@@ -28,6 +28,7 @@ static const Variety varieties[] = {
     {"nested", USUAL, .rounds = 5, .flat = MTEST_MARKERS},
     {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2, .flat = MTEST_NEGATIVE},
     {"distributed arrays", USUAL | MTEST_DARRAYS, .rounds = 2},
+    {"one distributed array", MTEST_DARRAYS, .flat = MTEST_DARRAYS},
     {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
     {"overlapping source", USUAL | MTEST_OVERLAP, .rounds = 1},
     {"mixed elements", MTEST_MARKERS, .rounds = 3, .elements = MIXED_TYPES},
@@ -143,7 +144,8 @@ static void sweep(WindowKind kind, const Variety *variety, const char *name, Cal
             for (int round = 0; round < variety->rounds; round++)
                 add(&batch, variety, call, final == MTEST_DARRAY && round ? final : outermost,
                     1 + turn++ % ALL_SIDES);
-            for (unsigned side = TARGET; variety->flat && side <= RESULT; side <<= 1)
+            bool flat = variety->flat && (final != MTEST_DARRAY || outermost == final);
+            for (unsigned side = TARGET; flat && side <= RESULT; side <<= 1)
                 if (has_side(call, side))
                     add_flat(&batch, variety, call, outermost, side);
         }

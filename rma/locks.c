@@ -161,6 +161,20 @@ static void check_conflicts(WindowKind kind)
     window_free(&w);
 }
 
+/* Every rank has all others locked in another window meanwhile. */
+static void check_beside_other_locks(WindowKind kind)
+{
+    Window w, other;
+    if (!make(&w, kind) || !make(&other, kind))
+        return;
+    epoch_open(&other, SYNC_LOCK_SHARED);
+    for (int i = 0; i < MEETINGS / LOCK_KINDS; i++)
+        meet_in_conflict(&w, meeting(&w, i), i + 1);
+    epoch_close(&other);
+    window_free(&other);
+    window_free(&w);
+}
+
 static void check_direct_conflicts(void)
 {
     Window w;
@@ -404,6 +418,7 @@ static void check_after_nocheck(Lock kind)
 int main(int argc, char **argv)
 {
     const WindowCheck checks[] = {{"conflicting locks exclude", check_conflicts},
+                                  {"exclusion beside other locks", check_beside_other_locks},
                                   {"a lone call waits for its lock", check_lone_calls},
                                   {"a second lock excludes", check_second_lock},
                                   {"shared locks share", check_sharing},

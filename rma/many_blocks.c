@@ -21,11 +21,14 @@ static const char *const names[CONSTRUCTORS] = {"vector",        "hvector", "ind
 /* Ints in `blocks` runs of `length`, which begin `stride` apart. All have the same size in turn. */
 typedef struct {
     int blocks, length, stride;
+    /* Every third run begins one int late, in a type that lists its displacements. */
+    bool uneven;
 } Layout;
 
 enum { INTS = 1200, MOST_BLOCKS = 66000, ROOM = 3 * MOST_BLOCKS, LEVELS = 20 };
-static const Layout layouts[] = {{INTS, 1, 2}, {INTS, 1, 3}, {INTS / 8, 8, 9}, {2, INTS / 2, INTS}};
-static const Layout longest = {MOST_BLOCKS, 1, 2};
+static const Layout layouts[] = {
+    {INTS, 1, 2, false}, {INTS, 1, 3, true}, {INTS / 8, 8, 9, false}, {2, INTS / 2, INTS, false}};
+static const Layout longest = {MOST_BLOCKS, 1, 2, false};
 
 enum { AT_TARGET = 1, AT_ORIGIN = 2 };
 
@@ -40,6 +43,11 @@ static MPI_Datatype wrap_deeply(MPI_Datatype type)
     return type;
 }
 
+static int start_of(Layout layout, int block)
+{
+    return block * layout.stride + (layout.uneven && block % 3 == 2);
+}
+
 static MPI_Datatype make_type(Constructor constructor, Layout l)
 {
     static int lengths[MOST_BLOCKS], starts[MOST_BLOCKS];
@@ -50,7 +58,7 @@ static MPI_Datatype make_type(Constructor constructor, Layout l)
     MPI_Datatype type;
     for (int i = 0; i < l.blocks; i++) {
         lengths[i] = l.length;
-        starts[i] = i * l.stride;
+        starts[i] = start_of(l, i);
         bytes[i] = starts[i] * unit;
         types[i] = MPI_INT;
     }
@@ -87,7 +95,8 @@ static MPI_Datatype make_type(Constructor constructor, Layout l)
 
 static int place(Layout layout, bool scattered, int element)
 {
-    return scattered ? element / layout.length * layout.stride + element % layout.length : element;
+    return scattered ? start_of(layout, element / layout.length) + element % layout.length
+                     : element;
 }
 
 static void fill(int *ints, int count, int rank, int round)
@@ -142,6 +151,7 @@ static void transfer(Window *w, const Call *call, Layout layout, MPI_Datatype ty
 static void use_type(Window *w, const Call *call, Constructor constructor, Layout layout,
                      int last_sides)
 {
+    layout.uneven &= constructor >= INDEXED && constructor <= STRUCT;
     MPI_Datatype type = make_type(constructor, layout);
     for (int sides = AT_TARGET; sides <= last_sides; sides++) {
         MTest_Detail("%s, %s of %d blocks of %d,%s%s", call->name, names[constructor],
