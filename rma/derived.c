@@ -28,7 +28,7 @@ static const Variety varieties[] = {
     {"nested", USUAL, .rounds = 5, .flat = MTEST_MARKERS},
     {"negative strides", USUAL | MTEST_NEGATIVE, .rounds = 2, .flat = MTEST_NEGATIVE},
     {"distributed arrays", USUAL | MTEST_DARRAYS, .rounds = 2},
-    {"one distributed array", MTEST_DARRAYS, .flat = MTEST_DARRAYS},
+    {"block distributions", MTEST_DARRAYS, .flat = MTEST_DARRAYS},
     {"empty blocks", USUAL | MTEST_EMPTY_BLOCKS, .rounds = 2},
     {"overlapping source", USUAL | MTEST_OVERLAP, .rounds = 1},
     {"mixed elements", MTEST_MARKERS, .rounds = 3, .elements = MIXED_TYPES},

@@ -92,7 +92,8 @@ static void draw_array(const Source *source, MTestRecipe *recipe)
             recipe->starts[i] = pick(source, 0, size - recipe->subsizes[i]);
             continue;
         }
-        int how = recipe->distributions[i] = distributions[pick(source, 0, 2)];
+        int last = source->options->certain ? 1 : 2;
+        int how = recipe->distributions[i] = distributions[pick(source, 0, last)];
         int share = recipe->grid[i] = how == MPI_DISTRIBUTE_NONE ? 1 : pick(source, 1, 3);
         int least = how == MPI_DISTRIBUTE_BLOCK ? (size + share - 1) / share : 1;
         recipe->dargs[i] = how == MPI_DISTRIBUTE_NONE || pick(source, 0, 1)

@@ -103,7 +103,8 @@ typedef struct {
     /* The most constructors around one round of the signature; at least 1. */
     int depth;
     unsigned features;
-    /* Those of the features that are used wherever they can be, on at least two blocks. */
+    /* Those of the features that are used wherever they can be. With any, a constructor has at
+     * least two blocks, and no distribution is cyclic. */
     unsigned certain;
     /* If not 0, a whole number of items has this many entries, so that types drawn with one
      * signature match. Without MTEST_OVERLAP, these items do not overlap each other. */
