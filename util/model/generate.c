@@ -83,18 +83,18 @@ static void draw_array(const Source *source, MTestRecipe *recipe)
 {
     const int distributions[] = {MPI_DISTRIBUTE_NONE, MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC};
     int processes = 1;
-    recipe->count = pick(source, 1, MTEST_MAX_DIMENSIONS);
+    recipe->count = pick_blocks(source, MTEST_MAX_DIMENSIONS);
     recipe->fortran_order = pick(source, 0, 1);
     for (int i = 0; i < recipe->count; i++) {
-        int size = recipe->sizes[i] = pick(source, 1, 8 - recipe->count);
+        int size = recipe->sizes[i] = pick_blocks(source, 8 - recipe->count);
         if (recipe->constructor == MTEST_SUBARRAY) {
             recipe->subsizes[i] = pick(source, 1, size);
             recipe->starts[i] = pick(source, 0, size - recipe->subsizes[i]);
             continue;
         }
-        int last = source->options->certain ? 1 : 2;
-        int how = recipe->distributions[i] = distributions[pick(source, 0, last)];
-        int share = recipe->grid[i] = how == MPI_DISTRIBUTE_NONE ? 1 : pick(source, 1, 3);
+        int how = recipe->distributions[i] =
+            source->options->certain ? MPI_DISTRIBUTE_BLOCK : distributions[pick(source, 0, 2)];
+        int share = recipe->grid[i] = how == MPI_DISTRIBUTE_NONE ? 1 : pick_blocks(source, 3);
         int least = how == MPI_DISTRIBUTE_BLOCK ? (size + share - 1) / share : 1;
         recipe->dargs[i] = how == MPI_DISTRIBUTE_NONE || pick(source, 0, 1)
                                ? MPI_DISTRIBUTE_DFLT_DARG

@@ -104,7 +104,7 @@ typedef struct {
     int depth;
     unsigned features;
     /* Those of the features that are used wherever they can be. With any, a constructor has at
-     * least two blocks, and no distribution is cyclic. */
+     * least two blocks, and arrays are distributed by blocks. */
     unsigned certain;
     /* If not 0, a whole number of items has this many entries, so that types drawn with one
      * signature match. Without MTEST_OVERLAP, these items do not overlap each other. */
