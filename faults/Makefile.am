@@ -20,7 +20,8 @@ BATCHES = \
 	mixed_eight_attr.so mixed_eight_init.so mixed_eight_rma.so \
 	mixed_nine_attr.so mixed_nine_init.so mixed_nine_rma.so \
 	mixed_ten_attr.so mixed_ten_init.so mixed_ten_rma.so \
-	mixed_eleven_attr.so mixed_eleven_init.so mixed_eleven_rma.so
+	mixed_eleven_attr.so mixed_eleven_init.so mixed_eleven_rma.so \
+	mixed_twelve_attr.so mixed_twelve_init.so mixed_twelve_rma.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
 MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo
