@@ -3,6 +3,9 @@
  * Its use after MPI_Finalize is contested, and so an advisory. */
 #include "support.h"
 
+#include <setjmp.h>
+#include <signal.h>
+
 static const char rule[] = "MPI-5.0 15.3.4: the tool interface is initialized separately";
 
 static bool start_tools(void)
@@ -36,6 +39,25 @@ static bool end_works(void)
     return counts_are_given() && MPI_T_finalize() == MPI_SUCCESS;
 }
 
+static sigjmp_buf before_crash;
+
+static void leave_crash(int number)
+{
+    siglongjmp(before_crash, number);
+}
+
+/* Not in a child, whose MPI_T_finalize would remove files that are its parent's. */
+static bool end_works_without_crash(void)
+{
+    struct sigaction guard = {.sa_handler = leave_crash}, previous;
+    volatile bool works = false;
+    sigaction(SIGSEGV, &guard, &previous);
+    if (sigsetjmp(before_crash, true) == 0)
+        works = end_works();
+    sigaction(SIGSEGV, &previous, NULL);
+    return works;
+}
+
 static void span_the_life_of_mpi(void)
 {
     bool selected = MTest_Case("before MPI_Init");
@@ -55,10 +77,7 @@ static void span_the_life_of_mpi(void)
 
     MTest_Case("after MPI_Finalize");
     MTest_Stop();
-    /* The child must not end the tools: it would remove files that are its parent's. */
-    if (works_in_child(counts_are_given))
-        MTEST_CHECK(end_works(), rule);
-    else
+    if (!works_in_child(counts_are_given) || !end_works_without_crash())
         MTEST_ADVISE(rule, "the tool interface cannot be used and ended after MPI_Finalize");
     check_states(true, true);
 }

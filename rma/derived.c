@@ -132,6 +132,10 @@ static void sweep(WindowKind kind, const Variety *variety, const char *name, Cal
     MTestConstructor final = MTest_LastConstructor(variety->features);
     unsigned turn = 0;
     Batch batch;
+    /* MPI-5.0 12.3.1: a target type holds no absolute addresses, as these displacements would be.
+     */
+    if (variety->absolute_target && kind == WINDOW_DYNAMIC)
+        return;
     if (!batch_begin(&batch, kind, "%s, %s", variety->name, name))
         return;
     batch.always_waits_first = variety->waits_first;
