@@ -57,5 +57,11 @@ int main(int argc, char **argv)
             clean_up();
         }
     }
+    for (const MTestCommKind *kind = MTest_UnchangedCommKinds(); kind->name; kind++)
+        if (MTest_Case("inherits nothing, with the same members: %s", kind->name) &&
+            MTest_NeedComm(kind)) {
+            inherits_nothing(kind);
+            clean_up();
+        }
     return MTest_Done();
 }

@@ -95,6 +95,11 @@ static void build_on(Object *old, int constructor, bool large, int count)
     Object *type = build(constructor, large, count, old);
     check_attributes("MPI-5.0 5.1.10: of the constructors, MPI_Type_dup alone copies attributes");
     set_assorted_attributes(type);
+    if (count == 2) {
+        tolerate_copies(true);
+        MTEST_CALL(MPI_Type_commit(&type->handle.type));
+        tolerate_copies(false);
+    }
     if (!old->predefined && count == 2)
         free_object(old);
     duplicate(type, DUP);

@@ -82,55 +82,10 @@ static void parent_and_two_children(const MTestCommKind *kind)
         MTest_FreeComm(&comms[i].comm);
 }
 
-static MPI_Comm split_as_it_is(MPI_Comm parent)
-{
-    MPI_Comm comm = UNSET_COMM;
-    MTEST_CALL(MPI_Comm_split(parent, 0, 0, &comm));
-    return comm;
-}
-
-static MPI_Comm create_as_it_is(MPI_Comm parent)
-{
-    MPI_Comm comm = UNSET_COMM;
-    MPI_Group group;
-    MTEST_CALL(MPI_Comm_group(parent, &group));
-    MTEST_CALL(MPI_Comm_create(parent, group, &comm));
-    MTest_FreeGroup(&group);
-    return comm;
-}
-
-static MPI_Comm create_group_as_it_is(MPI_Comm parent)
-{
-    MPI_Comm comm = UNSET_COMM;
-    MPI_Group group;
-    MTEST_CALL(MPI_Comm_group(parent, &group));
-    MTEST_CALL(MPI_Comm_create_group(parent, group, 0, &comm));
-    MTest_FreeGroup(&group);
-    return comm;
-}
-
-static MPI_Comm whole_grid(MPI_Comm parent)
-{
-    MPI_Comm comm = UNSET_COMM;
-    MTEST_CALL(MPI_Cart_sub(parent, (const int[]){1, 1}, &comm));
-    return comm;
-}
-
 /* A call that changes nothing else still has to give a new context. */
 static void with_the_same_members(void)
 {
-    static const MTestCommKind kinds[] = {
-        {"split", "reversed", split_as_it_is, "MPI_Comm_split", 0},
-        {"inter split", "inter", split_as_it_is, "MPI_Comm_split", MTEST_COMM_INTER},
-        {"created", "world", create_as_it_is, "MPI_Comm_create", 0},
-        {"created from reversed", "reversed", create_as_it_is, "MPI_Comm_create", 0},
-        {"inter created", "inter", create_as_it_is, "MPI_Comm_create", MTEST_COMM_INTER},
-        {"by group", "world", create_group_as_it_is, "MPI_Comm_create_group", 0},
-        {"by group from reversed", "reversed", create_group_as_it_is, "MPI_Comm_create_group", 0},
-        {"by group from self", "self", create_group_as_it_is, "MPI_Comm_create_group", 0},
-        {"subgrid", "cartesian", whole_grid, "MPI_Cart_sub", MTEST_COMM_TOPOLOGY},
-    };
-    for (const MTestCommKind *kind = kinds; kind < kinds + MTEST_COUNT(kinds); kind++)
+    for (const MTestCommKind *kind = MTest_UnchangedCommKinds(); kind->name; kind++)
         if (MTest_Case("apart, with the same members: %s", kind->name) && MTest_NeedComm(kind))
             parent_and_two_children(kind);
 }
@@ -190,6 +145,23 @@ static void unevenly_used(void)
     free(comms);
 }
 
+static void made_at_once(void)
+{
+    enum { AT_ONCE = 3 };
+    Comm comms[1 + AT_ONCE] = {adopt(MTest_MakeComm(MTest_CommKind("reversed")))};
+    MPI_Request requests[AT_ONCE];
+    for (int i = 0; i < AT_ONCE; i++) {
+        comms[1 + i] = comms[0];
+        MTEST_CALL(MPI_Comm_idup(comms[0].comm, &comms[1 + i].comm, &requests[i]));
+    }
+    for (int i = 0; i < AT_ONCE; i++)
+        MTEST_CALL(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
+    check_apart(comms, MTEST_COUNT(comms));
+    check_collectives_apart(comms + 1, AT_ONCE);
+    for (int i = AT_ONCE; i >= 0; i--)
+        MTest_FreeComm(&comms[i].comm);
+}
+
 int main(int argc, char **argv)
 {
     MTest_Init(&argc, &argv);
@@ -204,6 +176,8 @@ int main(int argc, char **argv)
     if (MTest_Case("contexts used unevenly"))
         unevenly_used();
     with_the_same_members();
+    if (MTest_Case("apart: duplicates that were pending at once"))
+        made_at_once();
     for (const MTestCommKind *kind = MTest_CommKinds(); kind->name; kind++) {
         if (kind->parent && MTest_Case("apart: %s", kind->name) && MTest_NeedComm(kind))
             parent_and_two_children(kind);

@@ -216,9 +216,5 @@ int on_transfer(struct transfer *t)
         t->out.count < t->in.count &&
         FAULT("sendrecv_c_one_count", "MPI_Sendrecv_c receives no more elements than it sends"))
         t->in.count = t->out.count;
-    int error = run_transfer(t);
-    if (error == MPI_SUCCESS && receives(t, RECV, BLOCKING) && t->status != MPI_STATUS_IGNORE &&
-        FAULT("recv_writes_error_field", "MPI_Recv overwrites the MPI_ERROR of its status"))
-        t->status->MPI_ERROR = MPI_SUCCESS;
-    return error;
+    return run_transfer(t);
 }

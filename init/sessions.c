@@ -55,6 +55,27 @@ static void check_session_communicates(void)
     MTEST_CALL(MPI_Group_free(&group));
 }
 
+/* The first name, with room for nothing, for a part of it, and for all of it. */
+static void check_set_name(void)
+{
+    static const char rule[] = "MPI-5.0 11.3.3: the name is cut to its room, and ends in a null";
+    char whole[MPI_MAX_PSET_NAME_LEN + 1] = "", part[sizeof whole + 1], expected[sizeof part];
+    int length = sizeof whole;
+    MTEST_CALL(MPI_Session_get_nth_pset(session, MPI_INFO_NULL, 0, &length, whole));
+    const int needed = (int)strlen(whole) + 1;
+    for (int room = 0; room <= needed; room++) {
+        memset(part, '#', sizeof part);
+        memset(expected, '#', sizeof expected);
+        snprintf(expected, (size_t)room, "%s", whole);
+        length = room;
+        MTest_Detail("room for %d characters", room);
+        MTEST_CALL(MPI_Session_get_nth_pset(session, MPI_INFO_NULL, 0, &length, part));
+        MTEST_CHECK_BYTES(part, expected, sizeof part, rule);
+        if (room == 0)
+            MTEST_CHECK_INT(length, needed, "MPI-5.0 11.3.3: the length needed is returned");
+    }
+}
+
 static void session_around_world(void)
 {
     open_session();
@@ -62,6 +83,8 @@ static void session_around_world(void)
         check_states(false, false);
     if (MTest_Case("session error handler before MPI_Init"))
         check_call_errhandler(MPI_ERR_ARG);
+    if (MTest_Case("the name of a process set"))
+        check_set_name();
 
     bool selected = MTest_Case("MPI_Init with an open session");
     MTEST_CALL(MPI_Init(NULL, NULL));

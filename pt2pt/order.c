@@ -23,7 +23,7 @@ typedef struct {
     MPI_Comm comm;
     /* Ranks of MPI_COMM_WORLD. */
     int sender, receiver;
-    bool receives_first;
+    bool receives_first, waits_for_all;
     Message messages[MESSAGES];
 } Series;
 
@@ -98,16 +98,35 @@ static void prepare_receives(Series *series)
     }
 }
 
-/* Posted receives are completed in reverse, which must not change what they match. */
+static void wait_for_all(Series *series, MPI_Status *statuses)
+{
+    MPI_Request requests[MESSAGES];
+    for (int i = 0; i < MESSAGES; i++) {
+        requests[i] = series->messages[i].receiving;
+        statuses[i] = poisoned_status();
+    }
+    MTEST_CALL(MPI_Waitall(MESSAGES, requests, statuses));
+    for (int i = 0; i < MESSAGES; i++)
+        if (series->messages[i].receive->style == PERSISTENT)
+            free_request(&requests[i]);
+}
+
+/* Posted receives are completed in reverse or all at once, which must not change what they match.
+ */
 static void finish_receives(Series *series)
 {
+    MPI_Status statuses[MESSAGES];
+    if (series->waits_for_all)
+        wait_for_all(series, statuses);
     for (int i = 0; i < MESSAGES; i++) {
         Message *m = &series->messages[series->receives_first ? MESSAGES - 1 - i : i];
         MPI_Status status;
         MTest_Detail("message %d, %d ints, %s%s %s to %s%s %s", m->id, m->elements, m->send->name,
                      suffix(m->send_form), layout_names[m->send_layout], m->receive->name,
                      suffix(m->receive_form), layout_names[m->receive_layout]);
-        if (series->receives_first)
+        if (series->waits_for_all)
+            status = statuses[m - series->messages];
+        else if (series->receives_first)
             end(m->receive->style, &m->receiving, &status);
         else
             status = receive_now(m->receive, m->receive_form, &m->in, pattern_of(series, m));
@@ -146,6 +165,7 @@ static void sweep(const MTestCommKind *kind, bool receives_first, uint64_t strea
     for (int id = 0; id < 40 * MESSAGES; id += MESSAGES) {
         for (int i = 0; i < MESSAGES; i++)
             series.messages[i] = draw_message(&random, receives_first, id + i);
+        series.waits_for_all = receives_first && pick(&random, 2);
         run(&series);
     }
     MTest_FreeComm(&series.comm);

@@ -65,20 +65,27 @@ static void await_news(const Window *news, int stamp)
     }
 }
 
+/* What the origin does besides the operation and its ending. */
+typedef enum { NOTHING, LOCAL_FLUSH, SECOND_LOCK } Extra;
+
 static void complete_remotely(Exchange *x, Window *w, const Window *news, Ending ending,
-                              bool after_local)
+                              Extra extra)
 {
     int target = w->ranks - 1;
     exchange_prepare(x, w);
     window_publish(w);
     if (w->rank == 0) {
-        if (ending == UNLOCK || (ending != UNLOCK_ALL && x->round % 2))
+        const bool locks_one =
+            ending == UNLOCK || extra == SECOND_LOCK || (ending != UNLOCK_ALL && x->round % 2);
+        if (locks_one)
             MTEST_CALL(MPI_Win_lock(MPI_LOCK_SHARED, target, 0, w->win));
         else
             MTEST_CALL(MPI_Win_lock_all(0, w->win));
         await(w, target);
+        if (extra == SECOND_LOCK)
+            MTEST_CALL(MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, w->win));
         exchange_issue(x);
-        if (after_local)
+        if (extra == LOCAL_FLUSH)
             end(w, FLUSH_LOCAL, target);
         end(w, ending, target);
         *news_word(news) = x->round;
@@ -86,7 +93,9 @@ static void complete_remotely(Exchange *x, Window *w, const Window *news, Ending
         exchange_check_origin(x);
         await(w, target);
         if (ending == FLUSH || ending == FLUSH_ALL)
-            end(w, x->round % 2 ? UNLOCK : UNLOCK_ALL, target);
+            end(w, locks_one ? UNLOCK : UNLOCK_ALL, target);
+        if (extra == SECOND_LOCK)
+            end(w, UNLOCK, 0);
     }
     if (w->rank != target) {
         exchange_finish(x);
@@ -115,9 +124,11 @@ static void sweep_remote_completion(WindowKind kind, const Window *news)
             x.calls = calls_one(all, i);
             if (x.calls.first->effect == EFFECT_KEEP || x.calls.first->large)
                 continue;
-            complete_remotely(&x, &w, news, ending, false);
+            complete_remotely(&x, &w, news, ending, NOTHING);
+            if (ending != UNLOCK_ALL)
+                complete_remotely(&x, &w, news, ending, SECOND_LOCK);
             if (!x.calls.first->request)
-                complete_remotely(&x, &w, news, ending, true);
+                complete_remotely(&x, &w, news, ending, LOCAL_FLUSH);
         }
     }
     window_free(&w);

@@ -398,7 +398,7 @@ static void check_counting(WindowKind kind)
 }
 
 /* The assertion speaks of one epoch only: later locks are taken, and given back. */
-static void check_after_nocheck(Lock kind)
+static void check_after_nocheck(Lock kind, Lock later)
 {
     Window w;
     if (!make(&w, WINDOW_ALLOCATE))
@@ -411,7 +411,7 @@ static void check_after_nocheck(Lock kind)
         write_cell(&w, 1, 2);
         unlock(&w, kind, 1);
     }
-    meet_in_conflict(&w, (Meeting){0, 1, 1, kind, EXCLUSIVE}, 1);
+    meet_in_conflict(&w, (Meeting){0, 1, 1, later, EXCLUSIVE}, 1);
     window_free(&w);
 }
 
@@ -436,8 +436,12 @@ int main(int argc, char **argv)
     if (MTest_Case("loads and stores in shared memory are excluded"))
         check_direct_conflicts();
     if (MTest_Case("lock with nocheck, then without"))
-        check_after_nocheck(EXCLUSIVE);
+        check_after_nocheck(EXCLUSIVE, EXCLUSIVE);
     if (MTest_Case("lock_all with nocheck, then without"))
-        check_after_nocheck(ALL);
+        check_after_nocheck(ALL, ALL);
+    if (MTest_Case("lock_all with nocheck, then lock without"))
+        check_after_nocheck(ALL, EXCLUSIVE);
+    if (MTest_Case("lock with nocheck, then lock_all without"))
+        check_after_nocheck(EXCLUSIVE, ALL);
     return MTest_Done();
 }

@@ -39,6 +39,8 @@ typedef struct {
 
 /* The table. It ends with a null name. */
 const MTestCommKind *MTest_CommKinds(void);
+/* A second such table, for `derive` only: no duplicates, yet with the members of their parents. */
+const MTestCommKind *MTest_UnchangedCommKinds(void);
 /* Aborts if no kind has this name. */
 const MTestCommKind *MTest_CommKind(const char *name);
 

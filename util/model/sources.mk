@@ -1,5 +1,5 @@
 # Generators and reference models that the test folders share.
-libmpitest_la_SOURCES += model/comms.c
+libmpitest_la_SOURCES += model/comms.c model/unchanged_comms.c
 pkginclude_HEADERS += model/mtest_comms.h
 libmpitest_la_SOURCES += model/basic.c model/number.h model/reduce.c model/values.c
 libmpitest_la_SOURCES += model/commit.c model/data.c model/describe.c model/generate.c
