@@ -106,7 +106,7 @@ static void complete(Batch *batch, Completion how)
     shuffle(batch, &batch->own);
     collect_requests(batch);
     for (int finished = 0; finished < batch->count;) {
-        int done[CROWD], count = complete_some(batch, how, finished, done);
+        int done[CROWD] = {0}, count = complete_some(batch, how, finished, done);
         if (!MTEST_CHECK_RANGE(count, 0, batch->count - finished, rule))
             return;
         for (int i = 0; i < count; i++, finished++) {

@@ -56,7 +56,7 @@ static void check_apart(const Comm *comms, int count)
 /* Ranks start the broadcasts in different orders, so that only the context can match them. */
 static void check_collectives_apart(const Comm *comms, int count)
 {
-    int values[3];
+    int values[3] = {0};
     MPI_Request requests[3] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL, MPI_REQUEST_NULL};
     for (int turn = 0; turn < count; turn++) {
         const int i = MTest_Rank() % 2 ? count - 1 - turn : turn;

@@ -157,6 +157,17 @@ static void run(Series *series)
         finish_sends(series);
 }
 
+/* Then only the order tells which message a receive is for. */
+static void make_alike(Series *series)
+{
+    for (Message *m = series->messages; m < series->messages + MESSAGES; m++) {
+        m->receive = &receive_calls[NONBLOCKING];
+        m->send_layout = m->receive_layout = DENSE;
+        m->elements = 50;
+        m->tag = TAG;
+    }
+}
+
 static void sweep(const MTestCommKind *kind, bool receives_first, uint64_t stream)
 {
     MTestRandom random = MTest_Random(stream);
@@ -166,6 +177,8 @@ static void sweep(const MTestCommKind *kind, bool receives_first, uint64_t strea
         for (int i = 0; i < MESSAGES; i++)
             series.messages[i] = draw_message(&random, receives_first, id + i);
         series.waits_for_all = receives_first && pick(&random, 2);
+        if (series.waits_for_all && pick(&random, 2))
+            make_alike(&series);
         run(&series);
     }
     MTest_FreeComm(&series.comm);
