@@ -21,7 +21,11 @@ BATCHES = \
 	mixed_nine_attr.so mixed_nine_init.so mixed_nine_rma.so \
 	mixed_ten_attr.so mixed_ten_init.so mixed_ten_rma.so \
 	mixed_eleven_attr.so mixed_eleven_init.so mixed_eleven_rma.so \
-	mixed_twelve_attr.so mixed_twelve_init.so mixed_twelve_rma.so
+	mixed_twelve_attr.so mixed_twelve_init.so mixed_twelve_rma.so \
+	mixed_thirteen_attr.so mixed_thirteen_init.so mixed_thirteen_rma.so \
+	mixed_fourteen_datatype.so mixed_fourteen_pt2pt.so mixed_fourteen_coll.so \
+	mixed_fourteen_comm_group.so mixed_fourteen_topo.so \
+	mixed_fifteen_attr.so mixed_fifteen_init.so mixed_fifteen_rma.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
 MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo
