@@ -1,10 +1,10 @@
 /* Long blocks, past the sizes at which libraries change their algorithm or protocol. */
 #include "survey.h"
 
-/* Of all the blocks of a buffer together. */
-static const int kibibytes[] = {14, 36, 90, 200, 540, 1100};
+enum { PLAIN = 0, DRAWN = -1, INTRICATE_KIBIBYTES = 270, UNEVEN_KIBIBYTES = 540 };
 
-enum { PLAIN = 0, DRAWN = -1, INTRICATE_KIBIBYTES = 270 };
+/* Of all the blocks of a buffer together. */
+static const int kibibytes[] = {14, 36, 90, 200, UNEVEN_KIBIBYTES, 1100};
 
 static void run_size(Function function, int number, int bytes, int content, MTestRandom *random)
 {
@@ -17,6 +17,9 @@ static void run_size(Function function, int number, int bytes, int content, MTes
     int blocks = kind_is(kind, SENDS_EACH | RECEIVES_EACH | SHARES) ? spec.party->members : 1;
     spec.leaves = bytes / blocks / (int)(spec.leaf ? spec.leaf->extent : 2 * sizeof(int64_t)) +
                   MTest_RandomInt(random, 0, 7);
+    /* Algorithms that scatter a block among the ranks then have a remainder. */
+    if (bytes == 1024 * UNEVEN_KIBIBYTES && spec.leaves % spec.party->members == 0)
+        spec.leaves++;
     spec.starts = 2;
     run(spec);
 }
@@ -29,6 +32,7 @@ static void sweep_function(Function function)
     int number = MTest_RandomInt(&random, 0, 5), step = function.large && !few_ranks() ? 3 : 1;
     for (size_t i = number % step; i < MTEST_COUNT(kibibytes); i += step) {
         bool plain = kibibytes[i] > 100 && MTest_RandomInt(&random, 0, 3) > 0;
+        plain |= kibibytes[i] == UNEVEN_KIBIBYTES;
         run_size(function, number++, 1024 * kibibytes[i], plain ? PLAIN : DRAWN, &random);
     }
 }

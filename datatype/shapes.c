@@ -285,7 +285,7 @@ MTestType *resized(Choices *c, MTestConstructor how)
 /* Markers are not rounded for alignment, and may lie inside the data or beside it. */
 MTestType *resized_repeated(Choices *c, MTestConstructor how)
 {
-    static const MPI_Aint bounds[][2] = {{-3, 9}, {0, 5}, {2, 4}, {16, 8}, {-24, 8}};
+    static const MPI_Aint bounds[][2] = {{-3, 9}, {0, 5}, {0, 2}, {2, 4}, {16, 8}, {-24, 8}};
     const MPI_Aint *chosen = CHOOSE_FROM(c, bounds);
     how = choose(c, MTEST_DUP, MTEST_STRUCT);
     return around(how, choose(c, 1, 3), with_bounds(old_type(INT), chosen[0], chosen[1]));

@@ -76,6 +76,16 @@ static void check_set_name(void)
     }
 }
 
+static void check_world_attributes(void)
+{
+    const int keys[] = {MPI_TAG_UB, MPI_IO};
+    for (size_t i = 0; i < MTEST_COUNT(keys); i++) {
+        int *value = NULL, found = 0;
+        MTEST_CALL(MPI_Comm_get_attr(MPI_COMM_WORLD, keys[i], &value, &found));
+        MTEST_CHECK(found && value, "MPI-5.0 9.1.2: MPI_Init attaches these to MPI_COMM_WORLD");
+    }
+}
+
 static void session_around_world(void)
 {
     open_session();
@@ -88,8 +98,10 @@ static void session_around_world(void)
 
     bool selected = MTest_Case("MPI_Init with an open session");
     MTEST_CALL(MPI_Init(NULL, NULL));
-    if (selected)
+    if (selected) {
         check_states(true, false);
+        check_world_attributes();
+    }
 
     selected = MTest_Case("finalize callback with an open session");
     if (selected)

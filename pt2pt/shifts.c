@@ -204,6 +204,14 @@ static void check_chain(Shift shift)
     }
 }
 
+static void check_chain_of_layouts(Shift shift)
+{
+    for (Layout layout = DENSE + 1; layout < LAYOUTS; layout++) {
+        shift.send_layout = shift.receive_layout = layout;
+        check_chain(shift);
+    }
+}
+
 /* The other rank sends and receives in turn, and neither of its calls is buffered. */
 static void act_as_partner(const Shift *shift, bool sends_first)
 {
@@ -282,6 +290,7 @@ int main(int argc, char **argv)
         {"against separate calls", check_separate_calls},
         {"communicators", check_communicators},
         {"chain with null ends", check_chain},
+        {"chain of derived types", check_chain_of_layouts},
     };
     fixture_init(&argc, &argv);
     for (size_t i = 0; i < MTEST_COUNT(cases); i++)

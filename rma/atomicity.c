@@ -202,7 +202,7 @@ static void count_together(Window *w, const Counter *c, Verb verb)
     memset(w->memory, 0, size);
     epoch_open(w, SYNC_LOCK_ALL);
     for (int i = 0, cursor = 0; i < times; i++) {
-        const Call *call = calls_plain(verb).first;
+        const Call *call;
         /* Or else the target, whose calls are quick, would be done before the others begin. */
         if (i % 6 == 5 && w->ranks == 2)
             MTEST_CALL(MPI_Barrier(w->comm));

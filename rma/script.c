@@ -380,9 +380,10 @@ void script_run(const void *steps, size_t count, void *context)
     const Script *script = context;
     size_t ranks = (size_t)MTest_Size();
     Program program = {.next = steps, .end = (const Step *)steps + count};
+    for (int i = 0; i < (int)MTEST_COUNT(program.runs); i++)
+        program.runs[i] = (Run){.script = script, .program = &program, .number = i};
     for (int i = 0; i < script->windows; i++) {
         Run *run = &program.runs[i];
-        *run = (Run){.script = script, .program = &program, .number = i};
         run->memory = MTest_Zeroed(ranks, script->size);
         run->marks = MTest_Zeroed(1, script->size);
         run->locked = MTest_Zeroed(ranks * ranks, sizeof *run->locked);
