@@ -96,7 +96,7 @@ int ask(const Completer *completer, int count, MPI_Request *requests, bool ignor
     int number = poisoned_int();
     MPI_Status *statuses = report->statuses;
     if (ignores_statuses)
-        // NOLINTNEXTLINE(bugprone-branch-clone): the two may differ in another library
+        /* NOLINTNEXTLINE(bugprone-branch-clone): the two may differ in another library. */
         statuses = completer->reach >= ALL ? MPI_STATUSES_IGNORE : MPI_STATUS_IGNORE;
     MTest_Poison(report->indices, (slots + 1) * sizeof(int));
     MTest_Poison(report->statuses, (slots + 1) * sizeof(MPI_Status));
