@@ -1,10 +1,10 @@
 /* Long blocks, past the sizes at which libraries change their algorithm or protocol. */
 #include "survey.h"
 
-enum { PLAIN = 0, DRAWN = -1, INTRICATE_KIBIBYTES = 270, UNEVEN_KIBIBYTES = 540 };
-
 /* Of all the blocks of a buffer together. */
-static const int kibibytes[] = {14, 36, 90, 200, UNEVEN_KIBIBYTES, 1100};
+static const int kibibytes[] = {14, 36, 90, 200, 540, 1100};
+
+enum { PLAIN = 0, DRAWN = -1, INTRICATE_KIBIBYTES = 270, UNEVEN_KIBIBYTES = 520 };
 
 static void run_size(Function function, int number, int bytes, int content, MTestRandom *random)
 {
@@ -17,7 +17,6 @@ static void run_size(Function function, int number, int bytes, int content, MTes
     int blocks = kind_is(kind, SENDS_EACH | RECEIVES_EACH | SHARES) ? spec.party->members : 1;
     spec.leaves = bytes / blocks / (int)(spec.leaf ? spec.leaf->extent : 2 * sizeof(int64_t)) +
                   MTest_RandomInt(random, 0, 7);
-    /* Algorithms that scatter a block among the ranks then have a remainder. */
     if (bytes == 1024 * UNEVEN_KIBIBYTES && spec.leaves % spec.party->members == 0)
         spec.leaves++;
     spec.starts = 2;
@@ -32,7 +31,6 @@ static void sweep_function(Function function)
     int number = MTest_RandomInt(&random, 0, 5), step = function.large && !few_ranks() ? 3 : 1;
     for (size_t i = number % step; i < MTEST_COUNT(kibibytes); i += step) {
         bool plain = kibibytes[i] > 100 && MTest_RandomInt(&random, 0, 3) > 0;
-        plain |= kibibytes[i] == UNEVEN_KIBIBYTES;
         run_size(function, number++, 1024 * kibibytes[i], plain ? PLAIN : DRAWN, &random);
     }
 }
@@ -47,6 +45,14 @@ static void sweep_intricate(Function function)
         run_size(function, number, 1024 * INTRICATE_KIBIBYTES, content, &random);
 }
 
+/* Algorithms that divide one long block among the ranks are left with a remainder. */
+static void run_uneven(Function function)
+{
+    MTestRandom random = function_random(function, 1);
+    if (!kind_is(function.kind, SENDS_EACH | RECEIVES_EACH | SHARES))
+        run_size(function, 0, 1024 * UNEVEN_KIBIBYTES, PLAIN, &random);
+}
+
 int main(int argc, char **argv)
 {
     survey_begin(&argc, &argv);
@@ -55,6 +61,7 @@ int main(int argc, char **argv)
             for (int number = 0; number < variant_count(); number++) {
                 Function function = variant(kind, number);
                 sweep_function(function);
+                run_uneven(function);
                 if (function.large == few_ranks())
                     sweep_intricate(function);
             }

@@ -204,11 +204,6 @@ int on_access(struct access *a)
     struct state *state = state_of(a->win);
     struct access before = state->last_put;
     state->last_put.target.count = 0;
-    if (a->call & (PUT | GET) && a->disp == 0 && !is_named(a->target.type) &&
-        win_flavor(a->win) == MPI_WIN_FLAVOR_DYNAMIC &&
-        FAULT("dynamic_bottom_is_null",
-              "on a dynamic window, MPI_Put and MPI_Get do nothing if the type has the addresses"))
-        return pretend(a);
     if (a->call & (GET | RGET) && is_large(a->target.type) && has_holes(a->target.type) &&
         is_named(a->result.type) &&
         FAULT("get_takes_large_type_for_contiguous",

@@ -412,6 +412,8 @@ static void check_after_nocheck(Lock kind, Lock later)
         unlock(&w, kind, 1);
     }
     meet_in_conflict(&w, (Meeting){0, 1, 1, later, EXCLUSIVE}, 1);
+    MTEST_CALL(MPI_Barrier(w.comm));
+    meet_in_conflict(&w, (Meeting){1, 0, 1, EXCLUSIVE, later}, 3);
     window_free(&w);
 }
 
