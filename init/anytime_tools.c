@@ -3,8 +3,10 @@
  * Its use after MPI_Finalize is contested, and so an advisory. */
 #include "support.h"
 
+#include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <unistd.h>
 
 static const char rule[] = "MPI-5.0 15.3.4: the tool interface is initialized separately";
 
@@ -46,15 +48,20 @@ static void leave_crash(int number)
     siglongjmp(before_crash, number);
 }
 
-/* Not in a child, whose MPI_T_finalize would remove files that are its parent's. */
-static bool end_works_without_crash(void)
+/* This process has to end the tools itself, and neither a crash nor a warning may fail it. */
+static bool end_works_under_guard(void)
 {
     struct sigaction guard = {.sa_handler = leave_crash}, previous;
     volatile bool works = false;
+    const int errors = dup(STDERR_FILENO), nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDERR_FILENO);
     sigaction(SIGSEGV, &guard, &previous);
     if (sigsetjmp(before_crash, true) == 0)
         works = end_works();
     sigaction(SIGSEGV, &previous, NULL);
+    dup2(errors, STDERR_FILENO);
+    close(errors);
+    close(nowhere);
     return works;
 }
 
@@ -77,7 +84,7 @@ static void span_the_life_of_mpi(void)
 
     MTest_Case("after MPI_Finalize");
     MTest_Stop();
-    if (!works_in_child(counts_are_given) || !end_works_without_crash())
+    if (!works_in_child(counts_are_given) || !end_works_under_guard())
         MTEST_ADVISE(rule, "the tool interface cannot be used and ended after MPI_Finalize");
     check_states(true, true);
 }
