@@ -213,7 +213,7 @@ int on_sync(struct sync *s)
     if (s->call == TEST && s->flag)
         before = *s->flag;
     int error = synchronize(s);
-    if (error == MPI_SUCCESS && s->call == TEST && !*s->flag &&
+    if (error == MPI_SUCCESS && s->call == TEST && s->flag && !*s->flag &&
         FAULT("test_leaves_flag", "MPI_Win_test does not write flag while the epoch is open"))
         *s->flag = before;
     deliver(s, false);
