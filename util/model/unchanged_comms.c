@@ -1,36 +1,41 @@
 /* Constructors that are asked to change nothing, where a library may be tempted to duplicate. */
 #include "mtest_comms.h"
 
+#include "mtest_sets.h"
+
+/* Not MPI_COMM_NULL, which callers take for a rank that is left out. */
+#define UNSET_COMM MPI_COMM_WORLD
+
 static MPI_Comm split_as_it_is(MPI_Comm parent)
 {
-    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm comm = UNSET_COMM;
     MTEST_CALL(MPI_Comm_split(parent, 0, 0, &comm));
     return comm;
 }
 
 static MPI_Comm create_as_it_is(MPI_Comm parent)
 {
-    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm comm = UNSET_COMM;
     MPI_Group group;
     MTEST_CALL(MPI_Comm_group(parent, &group));
     MTEST_CALL(MPI_Comm_create(parent, group, &comm));
-    MTEST_CALL(MPI_Group_free(&group));
+    MTest_FreeGroup(&group);
     return comm;
 }
 
 static MPI_Comm create_group_as_it_is(MPI_Comm parent)
 {
-    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm comm = UNSET_COMM;
     MPI_Group group;
     MTEST_CALL(MPI_Comm_group(parent, &group));
     MTEST_CALL(MPI_Comm_create_group(parent, group, 0, &comm));
-    MTEST_CALL(MPI_Group_free(&group));
+    MTest_FreeGroup(&group);
     return comm;
 }
 
 static MPI_Comm whole_grid(MPI_Comm parent)
 {
-    MPI_Comm comm = MPI_COMM_NULL;
+    MPI_Comm comm = UNSET_COMM;
     MTEST_CALL(MPI_Cart_sub(parent, (const int[]){1, 1}, &comm));
     return comm;
 }
