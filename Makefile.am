@@ -1,7 +1,8 @@
 include $(top_srcdir)/testing.mk
 
 ACLOCAL_AMFLAGS = -I m4
-SUBDIRS = driver util attr init rma datatype pt2pt coll comm group topo perf faults check
+SUBDIRS = driver util attr init rma datatype pt2pt coll comm group topo \
+	io errhan info session part spawn threads mpi_t abi perf faults check
 EXTRA_DIST = README.md bootstrap runtests testlist libraries docs
 
 mutants: all

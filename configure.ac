@@ -45,6 +45,15 @@ AC_CONFIG_FILES([
     comm/Makefile
     group/Makefile
     topo/Makefile
+    io/Makefile
+    errhan/Makefile
+    info/Makefile
+    session/Makefile
+    part/Makefile
+    spawn/Makefile
+    threads/Makefile
+    mpi_t/Makefile
+    abi/Makefile
     perf/Makefile
     faults/Makefile
     check/Makefile

@@ -105,6 +105,11 @@ static void add_environment(const Setup *setup, const Entry *entry, unsigned aid
         list_take(env, format("MPITEST_SEED=%lld", seed));
     if (setup->options.only_case)
         list_take(env, format("MPITEST_CASE=%s", setup->options.only_case));
+    if (setup->options.held_edition)
+        list_take(env, format("MPITEST_MPI_VERSION=%d.%d", setup->options.held_edition / 100,
+                              setup->options.held_edition % 100));
+    if (setup->scratch)
+        list_take(env, format("MPITEST_SCRATCH=%s", setup->scratch));
     add_defaults(env, &library->env);
     if (aids & AID_QUICK)
         add_defaults(env, &library->quick_env);
@@ -115,7 +120,7 @@ static void add_environment(const Setup *setup, const Entry *entry, unsigned aid
     list_extend(env, &entry->env);
     if ((aids & AID_YIELD) && setup->yield_aid) {
         extend_variable(env, "LD_PRELOAD", setup->yield_aid);
-        if (entry->np > setup->cores)
+        if (entry_processes(entry) > setup->cores)
             list_add(env, "MPITEST_TICK=1");
         /* AddressSanitizer refuses to start behind a preloaded library unless told. */
         extend_variable(env, "ASAN_OPTIONS", "verify_asan_link_order=0");

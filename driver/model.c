@@ -81,6 +81,11 @@ bool entry_is_native(const Entry *entry)
     return entry->ranks.least > 0;
 }
 
+int entry_processes(const Entry *entry)
+{
+    return entry->np + entry->spawns;
+}
+
 char *entry_program(const Entry *entry)
 {
     return path_join(entry->folder->name, entry->name);

@@ -77,7 +77,8 @@ typedef struct {
     int exit_status; /* 0 unless "status:" demands one */
     int abort_code;  /* 0 unless "abort-code:" hopes for that status */
     bool any_status; /* "abort-code:0" */
-    bool alone, seeded, large;
+    int spawns;      /* the most processes that it spawns at once */
+    bool alone, seeded, smoke, large;
 
     /* From the run's options. */
     int np, asked_np;
@@ -90,6 +91,8 @@ typedef struct {
 
 /* Written with mpitest's cases, and leaving its folder alone. */
 bool entry_is_native(const Entry *entry);
+/* Its ranks and those that they spawn. */
+int entry_processes(const Entry *entry);
 /* "rma/fence". */
 char *entry_program(const Entry *entry);
 /* Gives the entry its verdict unless it has one. Takes `reason`. */

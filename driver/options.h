@@ -22,13 +22,13 @@ typedef struct {
     const char *list_names, *start_folders, *srcdir, *only_case, *only_id, *tier;
     long long np, max_np, seed; /* seed: 1 */
     double soak;
-    int edition;
+    int edition, held_edition;
     bool strict, run_xfail, resume;
     List gpus, overlays;
     const char *configuration[OVERLAY_CONDITIONS];
 
     /* How to launch */
-    const char *launcher, *np_flag, *libraries; /* np_flag: -n */
+    const char *launcher, *np_flag, *libraries, *scratch; /* np_flag: -n */
     List launcher_args, wrapper;
     const char *ppn_format, *time_limit_format, *timeout_format;
     long long ppn, time_limit;                      /* time_limit: 180 */

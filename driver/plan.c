@@ -5,7 +5,7 @@ void plan_push_back(Plan *plan, Task *task)
     task->next = NULL;
     *(plan->last ? &plan->last->next : &plan->first) = task;
     plan->last = task;
-    plan->waiting_ranks += task->entry->np;
+    plan->waiting_ranks += entry_processes(task->entry);
 }
 
 void plan_push_front(Plan *plan, Task *task)
@@ -14,7 +14,7 @@ void plan_push_front(Plan *plan, Task *task)
     plan->first = task;
     if (!plan->last)
         plan->last = task;
-    plan->waiting_ranks += task->entry->np;
+    plan->waiting_ranks += entry_processes(task->entry);
 }
 
 Task *plan_take(Plan *plan, Task *before)
@@ -23,7 +23,7 @@ Task *plan_take(Plan *plan, Task *before)
     *link = task->next;
     if (plan->last == task)
         plan->last = before;
-    plan->waiting_ranks -= task->entry->np;
+    plan->waiting_ranks -= entry_processes(task->entry);
     return task;
 }
 
@@ -33,13 +33,14 @@ bool plan_fits(const Plan *plan, const Task *task)
         return true;
     bool careful = task->wants_cores || plan->jobs_wanting_cores > 0;
     return !task->alone && plan->alone_jobs == 0 && plan->jobs < plan->max_jobs &&
-           plan->ranks + task->entry->np <= (careful ? plan->cores : plan->max_ranks) &&
+           plan->ranks + entry_processes(task->entry) <=
+               (careful ? plan->cores : plan->max_ranks) &&
            plan->memory_gb + task->entry->memory_gb <= plan->max_memory_gb;
 }
 
 bool plan_is_crowded(const Plan *plan, const Task *task)
 {
-    long ranks = task->entry->np;
+    long ranks = entry_processes(task->entry);
     if (!task->alone && plan->max_jobs > 1 && plan->max_ranks > plan->cores)
         ranks += plan->ranks + plan->waiting_ranks;
     return ranks > plan->cores;
@@ -50,7 +51,7 @@ static void account(Plan *plan, const Task *task, int sign)
     plan->jobs += sign;
     plan->alone_jobs += sign * task->alone;
     plan->jobs_wanting_cores += sign * task->wants_cores;
-    plan->ranks += sign * task->entry->np;
+    plan->ranks += sign * entry_processes(task->entry);
     plan->memory_gb = plan->jobs ? plan->memory_gb + sign * task->entry->memory_gb : 0;
 }
 

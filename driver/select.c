@@ -72,7 +72,7 @@ static bool is_in_tier(const Options *options, const Entry *entry)
 {
     const char *tier = options->tier ? options->tier : "default";
     return options->only_id || list_has(&options->patterns, entry->id) || same(tier, "all") ||
-           same(tier, entry->large ? "large" : "default");
+           same(tier, entry->large ? "large" : "default") || (entry->smoke && same(tier, "smoke"));
 }
 
 static bool is_wanted(const Options *options, const Entry *entry, bool *matched)
@@ -90,8 +90,8 @@ bool select_entries(Setup *setup)
 {
     const Options *options = &setup->options;
     if (options->tier && !same(options->tier, "default") && !same(options->tier, "large") &&
-        !same(options->tier, "all"))
-        return complain("--tier %s: expected default, large or all", options->tier);
+        !same(options->tier, "smoke") && !same(options->tier, "all"))
+        return complain("--tier %s: expected smoke, default, large or all", options->tier);
     bool *matched = zeroed(options->patterns.count, sizeof *matched), all_matched = true;
     json_t *seen = json_object();
     const char *hint = "; --list shows them all";
@@ -130,9 +130,10 @@ static bool has_gpu(const Options *options, const Entry *entry)
 static char *reason_to_skip(const Setup *setup, const Entry *entry)
 {
     const Options *options = &setup->options;
-    int edition = options->edition ? options->edition
-                  : setup->edition ? setup->edition
-                                   : setup->home.edition;
+    int edition = options->edition        ? options->edition
+                  : options->held_edition ? options->held_edition
+                  : setup->edition        ? setup->edition
+                                          : setup->home.edition;
     if (edition && entry->least_edition > edition)
         return format("requires MPI version %d.%d", entry->least_edition / 100,
                       entry->least_edition % 100);

@@ -5,6 +5,8 @@
 #include "path.h"
 #include "tree.h"
 
+#include <unistd.h>
+
 static void read_build_facts(Home *home, const char *path)
 {
     Problems problems = {0};
@@ -105,6 +107,9 @@ bool setup_load(Setup *setup, Problems *problems)
     const Options *options = &setup->options;
     setup->cores = options->cores ? (int)options->cores : available_cores();
     setup->memory_gb = options->memory_gb ? options->memory_gb : available_memory_gb();
+    if (options->scratch && (!is_folder(options->scratch) || access(options->scratch, W_OK) != 0))
+        return complain("--scratch %s: expected a folder that can be written to", options->scratch);
+    setup->scratch = options->scratch ? path_absolute(options->scratch) : NULL;
     load_catalogue(setup, problems);
     bool usable = load_lists(setup, problems);
 
@@ -122,8 +127,9 @@ bool is_our_entry(const Setup *setup, const Entry *entry)
 
 void setup_free(Setup *setup)
 {
-    char *strings[] = {setup->home.driver,   setup->home.build,   setup->home.source, setup->top,
-                       setup->home.launcher, setup->library_text, setup->yield_aid};
+    char *strings[] = {setup->home.driver, setup->home.build,    setup->home.source,
+                       setup->top,         setup->home.launcher, setup->library_text,
+                       setup->yield_aid,   setup->scratch};
     for (size_t i = 0; i < COUNT(strings); i++)
         free(strings[i]);
     free(setup->selected);

@@ -14,7 +14,8 @@ typedef struct {
 typedef struct {
     Options options;
     Home home;
-    char *top; /* the start folder, or its counterpart in the build tree */
+    char *top;     /* the start folder, or its counterpart in the build tree */
+    char *scratch; /* --scratch as an absolute path, or null */
     Suite suite;
     Entry **selected; /* in testlist order */
     size_t count;

@@ -142,9 +142,21 @@ static const char *read_seeded(Entry *entry, const char *value)
 
 static const char *read_tier(Entry *entry, const char *value)
 {
-    if (!same(value, "large"))
-        return "large";
-    entry->large = entry->alone = true;
+    if (same(value, "smoke"))
+        entry->smoke = true;
+    else if (same(value, "large"))
+        entry->large = entry->alone = true;
+    else
+        return "smoke or large";
+    return NULL;
+}
+
+static const char *read_spawns(Entry *entry, const char *value)
+{
+    long long count;
+    if (!parse_whole(value, 1, MAX_RANKS, &count))
+        return "a whole number from 1 to 1000000";
+    entry->spawns = (int)count;
     return NULL;
 }
 
@@ -169,6 +181,7 @@ static const struct {
     {"ranks:", read_ranks},
     {"status:", read_status},
     {"abort-code:", read_abort_code},
+    {"spawns:", read_spawns},
     {"tier:", read_tier},
     {"alone", read_alone},
     {"seeded", read_seeded},

@@ -28,7 +28,8 @@ BATCHES = \
 	mixed_fifteen_attr.so mixed_fifteen_init.so mixed_fifteen_rma.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
-MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo
+MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo \
+	io errhan info session part spawn threads mpi_t abi
 FAULTS = *
 
 EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mixed_attr.h mixed_rma.h when.h mutants preload

@@ -3,7 +3,7 @@ include $(top_srcdir)/folder.mk
 noinst_PROGRAMS = attr_lookup collectives file_io messages one_sided timer window
 
 collectives_SOURCES = collectives.c collective_calls.c collective_calls.h
-file_io_SOURCES = file_io.c file_io.h file_hdf5.c file_mpi.c file_posix.c scratch.c scratch.h
+file_io_SOURCES = file_io.c file_io.h file_hdf5.c file_mpi.c file_posix.c
 file_io_CPPFLAGS = $(AM_CPPFLAGS) $(HDF5_CFLAGS)
 file_io_LDADD = $(LDADD) $(HDF5_LIBS)
 messages_SOURCES = messages.c packing.c packing.h

@@ -4,7 +4,7 @@
  *   raw    the transfers alone
  *   open, close  what gross has before and after fine */
 #include "file_io.h"
-#include "scratch.h"
+#include "mtest_scratch.h"
 
 #include <errno.h>
 
@@ -153,26 +153,22 @@ static void run_cases(const char *path)
 
 int main(int argc, char **argv)
 {
-    Scratch scratch;
-    char path[SCRATCH_PATH_SIZE + 8];
-    scratch_begin(&scratch);
+    char path[MTEST_PATH_SIZE];
+    MTest_PrepareScratch();
     MTest_BenchInit(&argc, &argv);
     const char *chosen = MTest_BenchFolder(), *usual = getenv("TMPDIR");
     const char *parent = chosen ? chosen : usual && *usual ? usual : "/tmp";
-    const char *trouble = scratch_make(&scratch, parent);
+    const char *trouble = MTest_MakeScratchIn(parent);
     if (trouble && chosen) {
         if (MTest_Rank() == 0)
             fprintf(stderr, "--dir %s: %s\n", chosen, trouble);
         MTEST_CALL(MPI_Finalize());
-        scratch_end(&scratch);
         return 2;
     }
-    snprintf(path, sizeof path, "%s/data", scratch.folder);
+    MTest_ScratchPath(path, "data");
     if (trouble)
         MTest_Skip("no scratch folder in %s: %s; name one with --dir", parent, trouble);
     else
         run_cases(path);
-    int status = MTest_Done();
-    scratch_end(&scratch);
-    return status;
+    return MTest_Done();
 }

@@ -137,21 +137,40 @@ bool mtest_all_skipped(void)
     return (program.skipped || current.number > 0) && program.cases_skipped == program.cases_run;
 }
 
+/* As 100 * major + minor. The library is asked, not its header, which may be the standard ABI's. */
+static int edition(void)
+{
+    const char *held = getenv("MPITEST_MPI_VERSION");
+    char *dot = NULL;
+    int major = held ? (int)strtol(held, &dot, 10) : 0, minor;
+    if (major > 0 && *dot == '.')
+        minor = (int)strtol(dot + 1, NULL, 10);
+    else
+        PMPI_Get_version(&major, &minor);
+    return 100 * major + minor;
+}
+
 bool MTest_Claims(int major, int minor)
 {
-    return MPI_VERSION > major || (MPI_VERSION == major && MPI_SUBVERSION >= minor);
+    return edition() >= 100 * major + minor;
+}
+
+bool MTest_Needs(const char *feature, int major, int minor)
+{
+    if (MTest_Claims(major, minor))
+        return true;
+    MTest_Skip("%s needs MPI %d.%d, library is %d.%d", feature, major, minor, edition() / 100,
+               edition() % 100);
+    return false;
 }
 
 void mtest_missing(const char *file, int line, const char *function, int major, int minor)
 {
-    if (!MTest_Claims(major, minor)) {
-        MTest_Skip("%s needs MPI %d.%d, library is %d.%d", function, major, minor, MPI_VERSION,
-                   MPI_SUBVERSION);
+    if (!MTest_Needs(function, major, minor))
         return;
-    }
     mtest_fail(file, line, "MPI-5.0 9.1.1: the version says which standard is implemented",
                "%s is missing; it came with MPI %d.%d and the library claims %d.%d", function,
-               major, minor, MPI_VERSION, MPI_SUBVERSION);
+               major, minor, edition() / 100, edition() % 100);
 }
 
 /* Called with the lock held. */

@@ -53,8 +53,12 @@ void MTest_Skip(const char *format, ...) MTEST_PRINTF(1, 2);
     mtest_missing(__FILE__, __LINE__, function, major, minor)
 void mtest_missing(const char *file, int line, const char *function, int major, int minor);
 
-/* Whether the library claims at least this edition. Guards rules that older editions lack. */
+/* Whether the library claims at least this edition, or `runtests --mpi-version` holds it to one.
+ * Guards rules that older editions lack. */
 bool MTest_Claims(int major, int minor);
+
+/* The same, and if not, skips the current case for want of that edition. Every rank calls it. */
+bool MTest_Needs(const char *feature, int major, int minor);
 
 /* Calls MPI_Finalize as part of the current case, for tests that go on afterwards. */
 void MTest_Stop(void);

@@ -1,0 +1,3 @@
+include $(top_srcdir)/folder.mk
+
+noinst_PROGRAMS =
