@@ -5,14 +5,14 @@ AM_CFLAGS = $(WARNING_CFLAGS)
 noinst_LIBRARIES = libdriver.a
 libdriver_a_SOURCES = \
 	active.c active.h attempt.c attempt.h base.c base.h batch.c batch.h bench.c bench.h \
-	bench_files.c bench_html.c bench_plot.c bench_report.h bench_side.c bench_side.h \
+	bench_files.c bench_html.c bench_plot.c bench_bench_side.c bench_side.h \
 	bench_table.c build.c build.h cases.c cases.h checktests.c compare.c compare.h conf.c \
 	conf.h console.c console.h escape.c escape.h figures.c figures.h gate.c gate.h hang.c \
 	hang.h header.c header.h job.c job.h json.c json.h keeper.c keeper.h launch.c launch.h \
 	launcher.c launcher.h library.c library.h machine.c machine.h model.c model.h options.c \
 	options.h output.c output.h overlay.c overlay.h path.c path.h plan.c plan.h process.c \
-	process.h rank_tests.c rank_tests.h record.c record.h report.c report.h report_html.c \
-	report_junit.c report_tap.c report_xml.c run.c run.h select.c select.h setup.c setup.h \
+	process.h rank_tests.c rank_tests.h record.c record.h \
+	run.c run.h select.c select.h setup.c setup.h \
 	sharing.c sharing.h testlist.c testlist.h textfile.c textfile.h topology.c topology.h \
 	tree.c tree.h verdict.c verdict.h
 
@@ -34,3 +34,6 @@ yield.so: yield.c
 
 EXTRA_DIST = yield.c
 CLEANFILES = checktests yield.so
+
+include $(srcdir)/report.mk
+include $(srcdir)/repro.mk

@@ -224,6 +224,7 @@ static void add_known(json_t *known, const Defect *defect, const Case *which, Ou
     set_text(item, "rule", defect->rule);
     set_text(item, "what", defect->what);
     set_text(item, "passes", defect->passes);
+    set_text(item, "ticket", defect->ticket);
     json_array_append_new(known, item);
 }
 

@@ -17,6 +17,12 @@ static json_t *describe_library(const Setup *setup)
         set_text(library, "standard", edition);
         free(edition);
     }
+    if (setup->options.held_edition) {
+        char *edition =
+            format("%d.%d", setup->options.held_edition / 100, setup->options.held_edition % 100);
+        set_text(library, "held_to", edition);
+        free(edition);
+    }
     set_text(library, "found_by",
              setup->library_text   ? "probe"
              : setup->library.name ? "launcher"

@@ -16,7 +16,7 @@ typedef struct {
     unsigned outcomes;
     Range ranks;
     bool intermittent;
-    const char *rule, *what, *passes;
+    const char *rule, *what, *passes, *ticket;
 } Defect;
 
 /* Globs for lines of output that mean something. */

@@ -3,52 +3,19 @@
 #include "bench.h"
 #include "build.h"
 #include "compare.h"
-#include "console.h"
+#include "conclude.h"
 #include "escape.h"
 #include "header.h"
 #include "launch.h"
 #include "launcher.h"
 #include "path.h"
 #include "report.h"
+#include "repro.h"
 #include "run.h"
 #include "select.h"
 
 #include <fcntl.h>
 #include <unistd.h>
-
-static const char default_record[] = "summary.jsonl";
-
-static int exit_status(const Options *options, const Record *record)
-{
-    bool failed = count_failures(record) + record->totals[STATUS_NOT_RUN] > 0 ||
-                  (options->fail_on_unexpected_pass && record->totals[STATUS_UNEXPECTED_PASS] > 0);
-    return failed && !options->exit_zero ? EXIT_FAILED : EXIT_GREEN;
-}
-
-static bool open_record(Record *record, const char *path)
-{
-    char *trouble = record_open(record, path);
-    if (!trouble)
-        return true;
-    complain("%s", trouble);
-    free(trouble);
-    return false;
-}
-
-/* `started` is 0 if the run was made earlier. */
-static int conclude(const Options *options, const char *path, double started)
-{
-    Record record;
-    if (!open_record(&record, path))
-        return EXIT_SETUP;
-    if (record.damaged_lines > 0)
-        complain("warning: %s has %zu torn or foreign lines", path, record.damaged_lines);
-    bool written = write_reports(options, &record, false);
-    console_summary(options, &record, path, started ? now() - started : 0);
-    int status = written ? exit_status(options, &record) : EXIT_SETUP;
-    record_close(&record);
-    return status;
-}
 
 /* From the first moment the reports are valid and of this run, whatever ends it. */
 static bool write_early_reports(const Options *options, const char *path)
@@ -103,19 +70,19 @@ static int run_and_report(Setup *setup, Recorder *recorder, int argc, char **arg
     json_decref(header);
     free(keep);
     record_close(&earlier);
-    int status = ready ? conclude(options, recorder->path, started) : EXIT_SETUP;
+    int status = ready ? conclude_run(options, recorder->path, started) : EXIT_SETUP;
     return recorder->broken ? EXIT_SETUP : status;
 }
 
 static int run(Setup *setup, int argc, char **argv)
 {
     const Options *options = &setup->options;
-    const char *path = options->record ? options->record : default_record;
+    const char *path = options->record ? options->record : DEFAULT_RECORD;
     double started = now();
     Recorder recorder;
     int status = EXIT_SETUP;
     /* An interrupted start still leaves whole reports. */
-    if (recorder_claim(&recorder, path, same(path, default_record) && !options->resume) &&
+    if (recorder_claim(&recorder, path, same(path, DEFAULT_RECORD) && !options->resume) &&
         (setup->count == 0 || launcher_prepare(setup, true) || interruption())) {
         apply_skips(setup);
         status = run_and_report(setup, &recorder, argc, argv, started);
@@ -172,17 +139,6 @@ static int act(Setup *setup, int argc, char **argv)
     return interruption() ? EXIT_SETUP : batch_write(setup, argc, argv);
 }
 
-static int report(const Options *options)
-{
-    const List *records = &options->patterns;
-    if (records->count > 1) {
-        complain("report takes one record");
-        return EXIT_SETUP;
-    }
-    const char *given = records->count ? records->items[0] : options->record;
-    return conclude(options, given ? given : default_record, 0);
-}
-
 /* A file of ours must never take the place of a closed standard stream. */
 static void fill_standard_streams(void)
 {
@@ -191,36 +147,53 @@ static void fill_standard_streams(void)
             open("/dev/null", O_RDWR);
 }
 
+static int run_compare(Setup *setup, int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    return compare_main(&setup->options);
+}
+
+/* The first row is for a command line that names none. */
+static const struct {
+    const char *name;
+    int (*run)(Setup *setup, int argc, char **argv);
+    bool takes_bench_options, starts_jobs;
+} commands[] = {
+    {"", act, false, true},
+    {"bench", bench_main, true, true},
+    {"compare", run_compare, true, false},
+    {"report", report_main, false, false},
+    {"repro", repro_main, false, true},
+};
+
 int main(int argc, char **argv)
 {
     Setup setup = {0};
     Options *options = &setup.options;
-    const char *word = argc > 1 ? argv[1] : "";
-    bool reporting = same(word, "report"), measuring = same(word, "bench");
-    bool comparing = same(word, "compare"), has_command = reporting || measuring || comparing;
+    size_t command = COUNT(commands) - 1;
     int status = EXIT_GREEN;
     fill_standard_streams();
     if (same(path_leaf(argv[0]), "checktests"))
         return checktests_main(argc, argv);
+    while (command > 0 && (argc < 2 || !same(argv[1], commands[command].name)))
+        command--;
 
-    if (!options_parse(options, argc - has_command, argv + has_command)) {
+    if (!options_parse(options, argc - (command > 0), argv + (command > 0))) {
         status = EXIT_SETUP;
     } else if (options->help) {
         options_print_help(stdout);
     } else if (options->version) {
         puts("runtests (" PACKAGE_NAME ") " PACKAGE_VERSION);
-    } else if (comparing) {
-        status = compare_main(options);
-    } else if (options->bench_option && !measuring) {
+    } else if (options->bench_option && !commands[command].takes_bench_options) {
         complain("--%s is an option of runtests bench", options->bench_option);
         status = EXIT_SETUP;
-    } else if (reporting) {
-        status = report(options);
     } else {
-        jobs_init();
+        if (commands[command].starts_jobs)
+            jobs_init();
         home_find(&setup.home, argv[0]);
-        status = measuring ? bench_main(&setup, argc, argv) : act(&setup, argc, argv);
-        jobs_close();
+        status = commands[command].run(&setup, argc, argv);
+        if (commands[command].starts_jobs)
+            jobs_close();
     }
     setup_free(&setup);
     return interruption() ? EXIT_SIGNALLED + interruption() : status;

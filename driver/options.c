@@ -102,6 +102,7 @@ static const Option table[] = {
     {"stop-file", "MPITEST_STOPTEST", STRING, AT(stop_file), "FILE", "stop when it appears"},
     {"fail-on-unexpected-pass", NULL, FLAG, AT(fail_on_unexpected_pass), NULL,
      "exit 1 on a stale mark"},
+    {"fail-on-known", NULL, FLAG, AT(fail_on_known), NULL, "exit 1 on a known defect too"},
     {"exit-zero", "MPITEST_EXIT_ZERO", FLAG, AT(exit_zero), NULL, "exit 0 after failures too"},
 
     GROUP("Reports"),
@@ -110,6 +111,9 @@ static const Option table[] = {
     {"tapfile", NULL, STRING, AT(reports[REPORT_TAP]), "FILE", "TAP"},
     {"junitfile", NULL, STRING, AT(reports[REPORT_JUNIT]), "FILE", "JUnit XML"},
     {"htmlfile", NULL, STRING, AT(reports[REPORT_HTML]), "FILE", "a web page"},
+    {"mdfile", NULL, STRING, AT(reports[REPORT_MARKDOWN]), "FILE", "a short summary in Markdown"},
+    {"csvfile", NULL, STRING, AT(reports[REPORT_CSV]), "FILE", "a row for each entry"},
+    {"o", NULL, STRING, AT(target), "PATH", "what report, waive or repro writes"},
     {"noxmlclose", "NOXMLCLOSE", FLAG, AT(no_xml_close), NULL, "leave the XML open for more"},
     {"verbose", "RUNTESTS_VERBOSE", FLAG, AT(verbose), NULL, "show builds, commands and output"},
     {NULL, "VERBOSE", FLAG, AT(verbose), NULL, NULL},
@@ -129,6 +133,10 @@ static const Option table[] = {
     {"baseline-wrapper", NULL, COMMAND, AT(bench.baseline_wrapper), "CMD", "its --wrapper"},
     {"threshold", NULL, REAL, AT(bench.threshold), "PERCENT", "least change that counts (10)"},
     {"alpha", NULL, REAL, AT(bench.alpha), "P", "risk of any false regression (0.05)"},
+
+    GROUP("For runtests repro"),
+    {"gdb", NULL, FLAG, AT(gdb), NULL, "start the entry under gdb"},
+    {"valgrind", NULL, FLAG, AT(valgrind), NULL, "start the entry under valgrind"},
 
     GROUP("Instead of running"),
     {"list", NULL, FLAG, AT(list), NULL, "print the ids of the selected entries"},

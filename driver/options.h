@@ -4,7 +4,15 @@
 
 #include "overlay.h"
 
-typedef enum { REPORT_XML, REPORT_TAP, REPORT_JUNIT, REPORT_HTML, REPORT_COUNT } ReportKind;
+typedef enum {
+    REPORT_XML,
+    REPORT_TAP,
+    REPORT_JUNIT,
+    REPORT_HTML,
+    REPORT_MARKDOWN,
+    REPORT_CSV,
+    REPORT_COUNT
+} ReportKind;
 
 /* For `runtests bench` and `runtests compare`. */
 typedef struct {
@@ -41,13 +49,15 @@ typedef struct {
 
     /* Judging and stopping */
     List harmless;
-    bool ignore_output, exit_zero, fail_on_unexpected_pass;
+    bool ignore_output, exit_zero, fail_on_unexpected_pass, fail_on_known;
     long long max_failures;
     const char *stop_file;
 
     /* Reports */
-    const char *record, *reports[REPORT_COUNT];
+    const char *record, *target, *reports[REPORT_COUNT];
     bool no_xml_close, verbose, show_dots;
+
+    bool gdb, valgrind; /* for `runtests repro` */
 
     BenchOptions bench;
     const char *bench_option; /* the name of one of those that was given */

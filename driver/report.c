@@ -160,7 +160,7 @@ bool write_reports(const Options *options, const Record *record, bool early)
     for (int kind = 0; kind < REPORT_COUNT; kind++) {
         const char *path = options->reports[kind];
         Report report = {NULL, options, record};
-        if (path && *path && !write_report(path, writers[kind], &report, early))
+        if (writers[kind] && path && *path && !write_report(path, writers[kind], &report, early))
             written = complain("cannot write the report %s: %s", path, strerror(errno));
     }
     return written;

@@ -8,7 +8,7 @@ pkginclude_HEADERS = mpitest.h mtest_buffer.h mtest_check.h mtest_random.h mtest
 nodist_pkginclude_HEADERS = mpitestconf.h mtest_features.h
 
 noinst_PROGRAMS = probe
-EXTRA_DIST = optional_functions.txt
+EXTRA_DIST = functions.tsv optional_functions.txt
 
 include $(srcdir)/compat/sources.mk
 include $(srcdir)/model/sources.mk
