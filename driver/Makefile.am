@@ -5,7 +5,7 @@ AM_CFLAGS = $(WARNING_CFLAGS)
 noinst_LIBRARIES = libdriver.a
 libdriver_a_SOURCES = \
 	active.c active.h attempt.c attempt.h base.c base.h batch.c batch.h bench.c bench.h \
-	bench_files.c bench_html.c bench_plot.c bench_bench_side.c bench_side.h \
+	bench_files.c bench_html.c bench_plot.c bench_report.h bench_side.c bench_side.h \
 	bench_table.c build.c build.h cases.c cases.h checktests.c compare.c compare.h conf.c \
 	conf.h console.c console.h escape.c escape.h figures.c figures.h gate.c gate.h hang.c \
 	hang.h header.c header.h job.c job.h json.c json.h keeper.c keeper.h launch.c launch.h \
