@@ -15,6 +15,7 @@ json_t *result_new(const Entry *entry, Status status, const char *reason)
     set_member(result, "args", json_list(&entry->args));
     set_member(result, "env", json_list(&entry->env));
     set_whole(result, "asked_np", entry->asked_np);
+    set_text(result, "setting", entry->setting);
     set_text(result, "xfail", entry->xfail);
     json_object_set_new(result, "checks", json_array());
     json_object_set_new(result, "output",
@@ -225,6 +226,8 @@ static void add_known(json_t *known, const Defect *defect, const Case *which, Ou
     set_text(item, "what", defect->what);
     set_text(item, "passes", defect->passes);
     set_text(item, "ticket", defect->ticket);
+    if (defect->intermittent)
+        json_object_set_new(item, "intermittent", json_true());
     json_array_append_new(known, item);
 }
 
@@ -326,16 +329,18 @@ static void add_details(const Attempt *attempt, json_t *result)
 
 json_t *attempt_result(Attempt *attempt)
 {
-    json_t *known = json_array(), *failed = json_array();
+    json_t *known = json_array(), *failed = json_array(), *outcomes = json_array();
     long long cases_run = 0;
     for (size_t i = 0; i < attempt->cases.count; i++) {
         const Case *which = attempt->cases.items[i];
         const Defect *defect = find_defect(attempt, which, which->outcome);
         cases_run += *which->name && !which->is_ending && !which->skipped;
-        if (defect)
+        if (defect) {
             add_known(known, defect, which, which->outcome);
-        else if (which->outcome)
+        } else if (which->outcome) {
             json_array_append_new(failed, json_text(which->name));
+            json_array_append_new(outcomes, json_string(outcome_name(which->outcome)));
+        }
     }
 
     /* A failed check fails the entry even if the program went on to claim success. */
@@ -359,6 +364,7 @@ json_t *attempt_result(Attempt *attempt)
     apply_marks(attempt, result, known);
     set_whole(result, "cases", cases_run);
     set_member(result, "failed_cases", failed);
+    set_member(result, "failed_outcomes", outcomes);
     set_member(result, "known", known);
     advise_on_abort_code(attempt);
     add_details(attempt, result);

@@ -82,6 +82,7 @@ typedef struct {
 
     /* From the run's options. */
     int np, asked_np;
+    char *setting; /* its values of the variables that --env sweeps, or null */
     bool kept_own_np;
     char *fused; /* its name in the fused runner, if only that can run it */
     /* A verdict reached without a launch, such as a skip; `reason` is null if there is none. */
