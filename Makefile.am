@@ -5,8 +5,8 @@ SUBDIRS = driver util attr init rma datatype pt2pt coll comm group topo \
 	io errhan info session part spawn threads mpi_t abi perf faults check
 EXTRA_DIST = README.md bootstrap runtests testlist libraries docs
 
-mutants: all
-	@$(MAKE) $(AM_MAKEFLAGS) -C faults mutants
+calls mutants: all
+	@$(MAKE) $(AM_MAKEFLAGS) -C faults $@
 
 # FIGURES chooses among barriers, overhead, busy, pristine and mpich; see docs/speed.md.
 speed: all
@@ -21,4 +21,4 @@ bench:
 
 DISTCLEANFILES += bench.json bench.csv bench.html baseline.json baseline.csv baseline.html
 
-.PHONY: bench mutants speed
+.PHONY: bench calls mutants speed

@@ -5,6 +5,7 @@ TESTS = suite.bats benchmarks.bats driver/bench.bats driver/compare.bats \
 	driver/batch.bats driver/building.bats driver/defects.bats driver/files.bats \
 	driver/hangs.bats driver/launcher.bats driver/library.bats driver/output.bats \
 	driver/parallel.bats driver/record.bats driver/reports.bats driver/selection.bats \
+	driver/changes.bats driver/repeats.bats driver/waivers.bats \
 	driver/skips.bats driver/testlists.bats driver/totals.bats
 TEST_EXTENSIONS = .bats
 BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh

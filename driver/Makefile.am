@@ -15,6 +15,8 @@ libdriver_a_SOURCES = \
 	run.c run.h select.c select.h setup.c setup.h \
 	sharing.c sharing.h testlist.c testlist.h textfile.c textfile.h topology.c topology.h \
 	tree.c tree.h verdict.c verdict.h
+libdriver_a_SOURCES += compare_runs.c compare_runs.h rerun.c rerun.h settings.c settings.h \
+	tally.c tally.h troubles.c troubles.h waive.c waive.h
 
 bin_PROGRAMS = runtests
 runtests_SOURCES = main.c

@@ -7,6 +7,11 @@
 /* Seconds before a hang that a known defect foresees, in one case or anywhere, is taken as such. */
 enum { KNOWN_CASE_HANG = 2, KNOWN_ENTRY_HANG = 15 };
 
+static long long seed_of(const Setup *setup, const Task *task)
+{
+    return setup->options.seed + task->entry->seed_offset + task->round;
+}
+
 Active *active_new(const Setup *setup, Task *task, unsigned aids, int lock)
 {
     const Options *options = &setup->options;
@@ -14,7 +19,8 @@ Active *active_new(const Setup *setup, Task *task, unsigned aids, int lock)
     *active = (Active){.task = task, .aids = aids, .lock = lock};
     attempt_init(&active->attempt, task->entry, &setup->library);
     active->attempt.ignore_output = options->ignore_output;
-    active->attempt.some_cases_only = options->only_case || task->round > 0;
+    active->attempt.some_cases_only =
+        options->only_case || task->round > 0 || task->entry->seed_offset;
     active->attempt.first_failure_only = options->max_failures == 1;
     if (task->entry->fused)
         active->fused_verdict = format("%s: 0", task->entry->fused);
@@ -25,7 +31,7 @@ bool active_launch(const Setup *setup, Active *active)
 {
     const Entry *entry = active->task->entry;
     Command command;
-    launch_command(setup, entry, active->aids, setup->options.seed + active->task->round, &command);
+    launch_command(setup, entry, active->aids, seed_of(setup, active->task), &command);
     if (!active->command_text)
         active->command_text = command_text(&command);
 
@@ -94,8 +100,7 @@ json_t *active_result(const Setup *setup, Active *active)
     set_member(result, "aids", json_list(&aids));
     list_free(&aids);
     if (entry->seeded)
-        json_object_set_new(result, "seed",
-                            json_integer(setup->options.seed + active->task->round));
+        json_object_set_new(result, "seed", json_integer(seed_of(setup, active->task)));
     if (entry->rule == RULE_BENCH)
         json_object_set_new(result, "bench", json_true());
     if (result_status(result) != STATUS_PASS) {

@@ -1,6 +1,7 @@
 #include "compare.h"
 
 #include "bench_report.h"
+#include "compare_runs.h"
 #include "report.h"
 
 enum { MOST_MISSING_SHOWN = 5 };
@@ -102,7 +103,9 @@ int compare_results(const Results *before, const Results *after, Criteria criter
 
 static bool is_run_record(const json_t *first_value)
 {
-    return json_is_array(json_object_get(first_value, "selected"));
+    return json_is_array(json_object_get(first_value, "selected")) ||
+           (json_object_get(first_value, "format") && !json_object_get(first_value, "context") &&
+            !json_object_get(first_value, "benchmarks"));
 }
 
 static int compare_bench_files(const Options *options, json_t *const files[2])
@@ -128,8 +131,10 @@ int compare_main(const Options *options)
     }
     json_t *files[] = {read_first_value(paths[0]), read_first_value(paths[1])};
     if (files[0] && files[1]) {
-        if (is_run_record(files[0]) || is_run_record(files[1]))
-            complain("%s is a run record; compare takes two files that runtests bench wrote",
+        if (is_run_record(files[0]) && is_run_record(files[1]))
+            status = compare_runs(options, paths[0], paths[1]);
+        else if (is_run_record(files[0]) || is_run_record(files[1]))
+            complain("%s is a run record and the other is not; compare takes two of a kind",
                      paths[!is_run_record(files[0])]);
         else
             status = compare_bench_files(options, files);

@@ -95,6 +95,8 @@ static void write_headline(FILE *file, const json_t *result)
                 get_whole(result, "asked_np"));
     if (*get_text(result, "command"))
         fprintf(file, "  (np %lld, %.2f s)", get_whole(result, "np"), get_real(result, "seconds"));
+    if (get_whole(result, "runs") && !get_whole(result, "failed_runs"))
+        fprintf(file, "  (failed 0 of %lld runs)", get_whole(result, "runs"));
     if (status != STATUS_PASS || get_whole(result, "leftovers"))
         fprintf(file, "  %s", get_text(result, "reason"));
     fputc('\n', file);
@@ -116,7 +118,8 @@ void console_result(Console *console, const json_t *result)
     Status status = result_status(result);
     bool green = status_is_green(status), bench = json_is_true(json_object_get(result, "bench"));
     bool advised = json_object_get(result, "advisories") != NULL;
-    bool routine = status == STATUS_PASS && !bench && !advised && !get_whole(result, "leftovers");
+    bool routine = status == STATUS_PASS && !bench && !advised && !get_whole(result, "leftovers") &&
+                   !get_whole(result, "runs");
     console->done++;
     console->failed += !green;
     if ((console->live && routine) || (options->show_dots && green && !bench && !options->verbose))

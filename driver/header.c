@@ -1,10 +1,14 @@
 #include "header.h"
 
 #include "attempt.h"
+#include "escape.h"
 #include "launch.h"
 
+#include <ctype.h>
 #include <sys/utsname.h>
 #include <time.h>
+
+extern char **environ;
 
 static json_t *describe_library(const Setup *setup)
 {
@@ -23,6 +27,7 @@ static json_t *describe_library(const Setup *setup)
         set_text(library, "held_to", edition);
         free(edition);
     }
+    set_text(library, "file", setup->abi_library);
     set_text(library, "found_by",
              setup->library_text   ? "probe"
              : setup->library.name ? "launcher"
@@ -45,6 +50,34 @@ static json_t *describe_machine(const Setup *setup)
     return machine;
 }
 
+/* Vendors publish records, so they hold only what bears on MPI, and no secret that looks so. */
+static json_t *describe_environment(void)
+{
+    static const char wanted[] =
+        "MPICH_* MPIR_* MPIEXEC_* MPITEST_* HYDRA_* ROMIO_* OMPI_* PMIX_MCA_* "
+        "PRTE_MCA_* MV2_* MVP_* I_MPI_* UCX_* UCC_* FI_* PSM2_* PSM3_* HWLOC_*";
+    static const char secret[] =
+        "*KEY* *TOKEN* *SECRET* *PASSW* *AUTH* *CRED* *LICENSE* *PRECONDITION*";
+    List wanted_globs = {0}, secret_globs = {0};
+    json_t *environment = json_object();
+    list_split(&wanted_globs, wanted, " ");
+    list_split(&secret_globs, secret, " ");
+    for (char **setting = environ; *setting; setting++) {
+        char *raw = format("%.*s", (int)strcspn(*setting, "="), *setting);
+        char *name = printable(raw), *upper = printable(raw);
+        for (char *c = upper; *c; c++)
+            *c = (char)toupper((unsigned char)*c);
+        if (list_matches(&wanted_globs, name) && !list_matches(&secret_globs, upper))
+            set_text(environment, name, getenv(raw));
+        free(raw);
+        free(name);
+        free(upper);
+    }
+    list_free(&wanted_globs);
+    list_free(&secret_globs);
+    return environment;
+}
+
 json_t *header_new(const Setup *setup, int argc, char **argv)
 {
     json_t *header = json_object(), *ids = json_array();
@@ -64,6 +97,8 @@ json_t *header_new(const Setup *setup, int argc, char **argv)
     json_object_set_new(header, "launcher", json_list(&setup->launcher));
     json_object_set_new(header, "machine", describe_machine(setup));
     json_object_set_new(header, "options", json_list(&arguments));
+    set_member(header, "environment", describe_environment());
+    set_member(header, "settings", json_list(&setup->options.settings));
     json_object_set_new(header, "seed", json_integer(setup->options.seed));
     set_text(header, "only_case", setup->options.only_case);
     json_object_set_new(header, "aids", json_list(&aids));
@@ -80,7 +115,8 @@ static bool same_member(const json_t *one, const json_t *other, const char *key)
 
 bool header_resumable(const Setup *setup, const json_t *header, const Record *earlier, bool *keep)
 {
-    static const char *const must_agree[] = {"library", "launcher", "seed", "only_case"};
+    static const char *const must_agree[] = {"library", "launcher", "seed", "only_case",
+                                             "settings"};
     static const char advice[] = "give the options of that run, or leave out --resume";
     size_t kept = 0, finished = earlier->count - earlier->totals[STATUS_NOT_RUN];
     if (finished == 0)

@@ -117,7 +117,13 @@ static void add_environment(const Setup *setup, const Entry *entry, unsigned aid
         add_defaults(env, &library->parallel_env);
     if (aids & AID_YIELD)
         add_defaults(env, &library->crowded_env);
+    list_extend(env, &setup->fixed_env);
     list_extend(env, &entry->env);
+    /* It then stands in for the library of the same soname, whatever the program's run path. */
+    if (setup->abi_library) {
+        extend_variable(env, "LD_PRELOAD", setup->abi_library);
+        list_take(env, format("MPITEST_ABI_LIBRARY=%s", setup->abi_library));
+    }
     if ((aids & AID_YIELD) && setup->yield_aid) {
         extend_variable(env, "LD_PRELOAD", setup->yield_aid);
         if (entry_processes(entry) > setup->cores)

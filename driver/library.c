@@ -15,20 +15,20 @@ static const struct {
      "versions arg lacks env quick-env parallel-env crowded-env preload-yield ranks-per-core "
      "share-topology returns-abort-code harmless crash timeout launch-error"},
     {"defect", "versions test outcome rule what passes", "case ranks intermittent"},
+    {"waiver", "outcome reason ticket", "test entry case versions ranks intermittent rule"},
 };
 
 /* Any other key may be repeated. */
 static const char single_keys[] =
     "name launcher versions preload-yield ranks-per-core outcome ranks "
-    "share-topology returns-abort-code intermittent rule what passes";
+    "share-topology returns-abort-code intermittent rule what passes reason ticket";
 
 const char *outcome_name(Outcome outcome)
 {
     return outcome == OUTCOME_HANG ? "hang" : outcome == OUTCOME_CRASH ? "crash" : "wrong";
 }
 
-/* 0 if a word is unknown. */
-static unsigned parse_outcomes(const char *text)
+unsigned parse_outcomes(const char *text)
 {
     List words = {0};
     unsigned outcomes = 0;
@@ -82,13 +82,14 @@ static const char *check_value(const char *key, const char *value)
     return *value ? NULL : "a value";
 }
 
-static void check_section(const Section *section, Problems *problems)
+static void check_section(const Section *section, bool of_waivers, Problems *problems)
 {
     size_t kind = 0;
     while (kind < COUNT(schema) && !same(section->name, schema[kind].name))
         kind++;
-    if (kind == COUNT(schema)) {
-        problem_error(problems, section->place, "expected [library], [launch] or [defect]");
+    if (kind == COUNT(schema) || of_waivers != same(section->name, "waiver")) {
+        problem_error(problems, section->place, "expected %s",
+                      of_waivers ? "[waiver]" : "[library], [launch] or [defect]");
         return;
     }
     List keys = {0}, single = {0}, seen = {0};
@@ -120,7 +121,28 @@ static void check_section(const Section *section, Problems *problems)
 void catalogue_check(const Catalogue *catalogue, Problems *problems)
 {
     for (size_t i = 0; i < catalogue->conf.count; i++)
-        check_section(&catalogue->conf.sections[i], problems);
+        check_section(&catalogue->conf.sections[i], false, problems);
+}
+
+void catalogue_load_waivers(Catalogue *catalogue, const char *path, Problems *problems)
+{
+    Conf *waivers = &catalogue->waivers;
+    size_t first = waivers->count;
+    TextFile file;
+    if (!textfile_open(&file, path, problems))
+        return;
+    conf_read(waivers, &file);
+    textfile_close(&file);
+    for (size_t i = first; i < waivers->count; i++) {
+        const Section *section = &waivers->sections[i];
+        check_section(section, true, problems);
+        if (!same(section->name, "waiver"))
+            continue;
+        if (!section_value(section, "test", section_value(section, "entry", NULL)))
+            problem_error(problems, section->place, "[waiver] lacks the key test or entry");
+        if (same(section_value(section, "ticket", ""), NO_TICKET))
+            problem_warning(problems, section->place, "the waiver has no ticket yet");
+    }
 }
 
 void catalogue_load(Catalogue *catalogue, const char *folder, Problems *problems)
@@ -150,6 +172,7 @@ void catalogue_load(Catalogue *catalogue, const char *folder, Problems *problems
 void catalogue_free(Catalogue *catalogue)
 {
     conf_free(&catalogue->conf);
+    conf_free(&catalogue->waivers);
     list_free(&catalogue->files);
 }
 
@@ -205,13 +228,22 @@ static void add_defect(const Section *section, Library *library)
                      .outcomes = parse_outcomes(section_value(section, "outcome", "")),
                      .intermittent = is_yes(section_value(section, "intermittent", "no")),
                      .rule = section_value(section, "rule", ""),
-                     .what = section_value(section, "what", ""),
+                     .what = section_value(section, "what", section_value(section, "reason", "")),
+                     .ticket = section_value(section, "ticket", NULL),
                      .passes = section_value(section, "passes", "")};
     parse_range(section_value(section, "ranks", "1+"), &defect.ranks);
     section_values(section, "test", &defect.tests);
+    section_values(section, "entry", &defect.entries);
     section_values(section, "case", &defect.cases);
     library->defects = grown(library->defects, library->defect_count, sizeof defect);
     library->defects[library->defect_count++] = defect;
+}
+
+void library_add_waivers(const Catalogue *catalogue, const char *version, Library *library)
+{
+    for (size_t i = 0; i < catalogue->waivers.count; i++)
+        if (!version || covers_version(&catalogue->waivers.sections[i], version))
+            add_defect(&catalogue->waivers.sections[i], library);
 }
 
 /* The word after the first of the key's texts that `text` holds, or null. */
@@ -258,6 +290,8 @@ static void identify(const Catalogue *catalogue, const char *text, bool by_launc
             library->version = version_in(text, identity,
                                           by_launcher ? "launcher-version-after" : "version-after");
     }
+    /* First, so that the record has the ticket of a defect that libraries/ knows too. */
+    library_add_waivers(catalogue, library->version ? library->version : "", library);
     describe(catalogue, library->version ? identity : NULL, library);
 }
 
@@ -282,6 +316,7 @@ void library_free(Library *library)
         list_free(lists[i]);
     for (size_t i = 0; i < library->defect_count; i++) {
         list_free(&library->defects[i].tests);
+        list_free(&library->defects[i].entries);
         list_free(&library->defects[i].cases);
     }
     free(library->defects);
@@ -289,14 +324,31 @@ void library_free(Library *library)
     *library = (Library){0};
 }
 
-bool defect_applies(const Defect *defect, const Entry *entry)
+/* A run may start in a test folder, where an entry's name and id lack the folder's. */
+static bool matches_from_anywhere(const List *globs, const Entry *entry, const char *name)
+{
+    size_t skipped = same(entry->folder->name, ".") ? 0 : strlen(entry->folder->name) + 1;
+    if (globs->count == 0 || skipped > strlen(name))
+        return false;
+    char *in_folder = format("%s/%s", path_leaf(entry->folder->path), name + skipped);
+    bool matches = list_matches(globs, name) || list_matches(globs, in_folder);
+    free(in_folder);
+    return matches;
+}
+
+bool defect_names(const Defect *defect, const Entry *entry)
 {
     char *program = entry_program(entry);
-    /* A run may start in a test folder, where an entry's name lacks the folder's. */
-    char *in_folder = format("%s/%s", path_leaf(entry->folder->path), entry->name);
-    bool applies = in_range(defect->ranks, entry->np) && (list_matches(&defect->tests, program) ||
-                                                          list_matches(&defect->tests, in_folder));
+    char *plain_id = defect->entries.count ? entry_plain_id(entry) : NULL;
+    bool names = matches_from_anywhere(&defect->tests, entry, program) ||
+                 (plain_id && (matches_from_anywhere(&defect->entries, entry, plain_id) ||
+                               matches_from_anywhere(&defect->entries, entry, entry->id)));
     free(program);
-    free(in_folder);
-    return applies;
+    free(plain_id);
+    return names;
+}
+
+bool defect_applies(const Defect *defect, const Entry *entry)
+{
+    return in_range(defect->ranks, entry->np) && defect_names(defect, entry);
 }

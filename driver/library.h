@@ -9,10 +9,15 @@
 typedef enum { OUTCOME_NONE = 0, OUTCOME_WRONG = 1, OUTCOME_CRASH = 2, OUTCOME_HANG = 4 } Outcome;
 
 const char *outcome_name(Outcome outcome);
+/* 0 if a word is unknown. */
+unsigned parse_outcomes(const char *text);
+
+/* What `runtests waive` writes where it was given no ticket. */
+#define NO_TICKET "TODO"
 
 typedef struct {
     Place place;
-    List tests, cases; /* globs; with no case, the defect covers the whole entry */
+    List tests, entries, cases; /* globs; with no case, the defect covers the whole entry */
     unsigned outcomes;
     Range ranks;
     bool intermittent;
@@ -38,21 +43,27 @@ typedef struct {
 } Library;
 
 typedef struct {
-    Conf conf;
+    Conf conf, waivers;
     List files;
 } Catalogue;
 
 void catalogue_load(Catalogue *catalogue, const char *folder, Problems *problems);
 /* Reports unknown and missing keys and bad values. catalogue_load calls it. */
 void catalogue_check(const Catalogue *catalogue, Problems *problems);
+/* A vendor's own known defects, which hold for any library. `path` must outlive the catalogue. */
+void catalogue_load_waivers(Catalogue *catalogue, const char *path, Problems *problems);
 void catalogue_free(Catalogue *catalogue);
 
 /* Finds the library by what its launcher says to --version, or by its MPI_Get_library_version. An
  * unknown one gets no flags, but the signs of trouble of all the others. */
 void library_from_launcher(const Catalogue *catalogue, const char *text, Library *library);
 void library_from_probe(const Catalogue *catalogue, const char *text, Library *library);
+/* Those two call this. With `version` null, it adds the waivers of all versions. */
+void library_add_waivers(const Catalogue *catalogue, const char *version, Library *library);
 void library_free(Library *library);
 
+/* Whether it is about the entry, at any process count. */
+bool defect_names(const Defect *defect, const Entry *entry);
 bool defect_applies(const Defect *defect, const Entry *entry);
 
 #endif

@@ -11,11 +11,34 @@
 #include "path.h"
 #include "report.h"
 #include "repro.h"
+#include "rerun.h"
 #include "run.h"
 #include "select.h"
+#include "waive.h"
 
 #include <fcntl.h>
 #include <unistd.h>
+
+enum { BISECT_SKIP = 125, BISECT_ABORT = 255 };
+
+/* A known defect is bad too, since it may be the very thing whose first commit is sought. */
+static int bisect_status(const char *path)
+{
+    Record record;
+    size_t good = 0, bad = 0, untestable = 0;
+    if (!open_record(&record, path))
+        return BISECT_ABORT;
+    for (Status status = 0; status < STATUS_COUNT; status++) {
+        if (status == STATUS_PASS || status == STATUS_UNEXPECTED_PASS)
+            good += record.totals[status];
+        else if (status_is_misbehaviour(status) || status == STATUS_FLAKY || status == STATUS_KNOWN)
+            bad += record.totals[status];
+        else if (status != STATUS_SKIP)
+            untestable += record.totals[status];
+    }
+    record_close(&record);
+    return bad ? EXIT_FAILED : untestable || !good ? BISECT_SKIP : EXIT_GREEN;
+}
 
 /* From the first moment the reports are valid and of this run, whatever ends it. */
 static bool write_early_reports(const Options *options, const char *path)
@@ -87,6 +110,8 @@ static int run(Setup *setup, int argc, char **argv)
         apply_skips(setup);
         status = run_and_report(setup, &recorder, argc, argv, started);
     }
+    if (options->bisect)
+        status = status == EXIT_SETUP ? BISECT_SKIP : bisect_status(recorder.path);
     recorder_close(&recorder);
     return status;
 }
@@ -103,7 +128,7 @@ static void print_selection(const Setup *setup)
             printf("# %s %s: %s\n", status_name(entry->status), entry->id, reason);
             free(reason);
         } else {
-            launch_command(setup, entry, 0, setup->options.seed, &command);
+            launch_command(setup, entry, 0, setup->options.seed + entry->seed_offset, &command);
             char *text = command_text(&command);
             puts(text);
             free(text);
@@ -112,18 +137,23 @@ static void print_selection(const Setup *setup)
     }
 }
 
-static int act(Setup *setup, int argc, char **argv)
+static int act_on_selection(Setup *setup, const Rerun *rerun, int argc, char **argv)
 {
     const Options *options = &setup->options;
     Problems problems = {0};
-    bool loaded = setup_load(setup, &problems) && select_entries(setup);
+    bool loaded = setup_load(setup, &problems) && select_entries(setup) &&
+                  (!rerun || rerun_select(rerun, setup));
     if (loaded && options->check) {
         printf("%zu entries in %zu lists: %d errors, %d warnings\n", setup->suite.count,
                setup->suite.files.count, problems.errors, problems.warnings);
         return problems.errors ? EXIT_SETUP : problems.warnings ? EXIT_FAILED : EXIT_GREEN;
     }
     if (!loaded)
-        return EXIT_SETUP;
+        return options->bisect ? BISECT_ABORT : EXIT_SETUP;
+    if (rerun && setup->count == 0) {
+        puts("Nothing failed in the last run");
+        return EXIT_GREEN;
+    }
     if (!options->list && !options->dry_run && !options->batch)
         return run(setup, argc, argv);
 
@@ -137,6 +167,18 @@ static int act(Setup *setup, int argc, char **argv)
     Built built = build_selection(setup);
     build_release(&built, false);
     return interruption() ? EXIT_SETUP : batch_write(setup, argc, argv);
+}
+
+static int act(Setup *setup, int argc, char **argv)
+{
+    Rerun rerun = {0};
+    if (!setup->options.rerun_failed)
+        return act_on_selection(setup, NULL, argc, argv);
+    int status = rerun_begin(&rerun, &setup->options, argc, argv)
+                     ? act_on_selection(setup, &rerun, (int)rerun.argv.count, rerun.argv.items)
+                     : EXIT_SETUP;
+    rerun_free(&rerun);
+    return status;
 }
 
 /* A file of ours must never take the place of a closed standard stream. */
@@ -163,6 +205,7 @@ static const struct {
     {"bench", bench_main, true, true},
     {"compare", run_compare, true, false},
     {"report", report_main, false, false},
+    {"waive", waive_main, false, false},
     {"repro", repro_main, false, true},
 };
 
@@ -179,7 +222,7 @@ int main(int argc, char **argv)
         command--;
 
     if (!options_parse(options, argc - (command > 0), argv + (command > 0))) {
-        status = EXIT_SETUP;
+        status = options->bisect ? BISECT_ABORT : EXIT_SETUP;
     } else if (options->help) {
         options_print_help(stdout);
     } else if (options->version) {

@@ -86,6 +86,12 @@ int entry_processes(const Entry *entry)
     return entry->np + entry->spawns;
 }
 
+char *entry_plain_id(const Entry *entry)
+{
+    size_t added = entry->setting ? strlen(SETTING_MARK) + strlen(entry->setting) : 0;
+    return format("%.*s", (int)(strlen(entry->id) - added), entry->id);
+}
+
 char *entry_program(const Entry *entry)
 {
     return path_join(entry->folder->name, entry->name);
@@ -105,6 +111,7 @@ void entry_free(Entry *entry)
 {
     free(entry->name);
     free(entry->id);
+    free(entry->setting);
     free(entry->xfail);
     free(entry->lock);
     free(entry->fused);

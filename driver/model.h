@@ -6,6 +6,9 @@
 
 enum { MAX_RANKS = 1000000, MAX_SECONDS = 10000000 };
 
+/* In an id, what comes before the values of a sweep. */
+#define SETTING_MARK " with "
+
 /* The one program into which newer MPICH trees link many tests. */
 #define FUSED_RUNNER "run_mpitests"
 
@@ -84,7 +87,8 @@ typedef struct {
     int np, asked_np;
     char *setting; /* its values of the variables that --env sweeps, or null */
     bool kept_own_np;
-    char *fused; /* its name in the fused runner, if only that can run it */
+    long long seed_offset; /* from the run's seed */
+    char *fused;           /* its name in the fused runner, if only that can run it */
     /* A verdict reached without a launch, such as a skip; `reason` is null if there is none. */
     Status status;
     char *reason, *build_output;
@@ -94,6 +98,8 @@ typedef struct {
 bool entry_is_native(const Entry *entry);
 /* Its ranks and those that they spawn. */
 int entry_processes(const Entry *entry);
+/* Its id without the values of a sweep. */
+char *entry_plain_id(const Entry *entry);
 /* "rma/fence". */
 char *entry_program(const Entry *entry);
 /* Gives the entry its verdict unless it has one. Takes `reason`. */

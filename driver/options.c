@@ -50,6 +50,8 @@ static const Option table[] = {
     {"seed", "MPITEST_SEED", WHOLE, AT(seed), "N", "seed of generated cases (default: 1)"},
     {"soak", NULL, DURATION, AT(soak), "TIME", "keep drawing new seeds for 90s, 10m or 2h"},
     {"resume", NULL, FLAG, AT(resume), NULL, "run only what the record has not finished"},
+    {"rerun-failed", NULL, FLAG, AT(rerun_failed), NULL, "run what failed in the record, as then"},
+    {"env", NULL, REPEATED, AT(settings), "NAME=A,B", "run each entry with each of these values"},
     {"strict", NULL, FLAG, AT(strict), NULL, "skip strict=false entries"},
     {"runxfail", NULL, FLAG, AT(run_xfail), NULL, "run xfail= entries"},
     {"hasgpu", "MPITEST_HASGPU", COMMAS, AT(gpus), "LIB", "declare a GPU library"},
@@ -85,6 +87,8 @@ static const Option table[] = {
     {NULL, "MPITEST_RUN_INDIVIDUAL", FLAG, AT(individual), NULL, NULL},
     {"scratch", "MPITEST_SCRATCH", STRING, AT(scratch), "DIR",
      "where tests of I/O make their files"},
+    {"abi-library", NULL, STRING, AT(abi_library), "FILE",
+     "the libmpi_abi.so to test, in an ABI build"},
     {"libraries", NULL, STRING, AT(libraries), "DIR", "launcher data and known defects"},
 
     GROUP("Speed"),
@@ -94,7 +98,15 @@ static const Option table[] = {
     {"pristine", NULL, FLAG, AT(pristine), NULL, "use no speed aid"},
     {"no-rerun", NULL, FLAG, AT(no_rerun), NULL, "do not confirm failures without the aids"},
 
+    GROUP("Is a failure real?"),
+    {"repeat", NULL, POSITIVE, AT(repeat), "N", "run each entry N times, for a failure rate"},
+    {"until-fail", NULL, FLAG, AT(until_fail), NULL,
+     "repeat until one fails, or --repeat is reached"},
+    {"retries", NULL, WHOLE, AT(retries), "N", "try a failure N more times; a pass is flaky"},
+    {"bisect", NULL, FLAG, AT(bisect), NULL, "exit as git bisect run expects"},
+
     GROUP("Judging and stopping"),
+    {"waivers", "MPITEST_WAIVERS", REPEATED, AT(waivers), "FILE", "known defects of your own"},
     {"harmless", NULL, REPEATED, AT(harmless), "GLOB", "output lines that fail no test"},
     {"ignore-output", "MPITEST_IGNORE_OUTPUT", FLAG, AT(ignore_output), NULL,
      "stray lines fail no test"},
@@ -134,6 +146,10 @@ static const Option table[] = {
     {"threshold", NULL, REAL, AT(bench.threshold), "PERCENT", "least change that counts (10)"},
     {"alpha", NULL, REAL, AT(bench.alpha), "P", "risk of any false regression (0.05)"},
 
+    GROUP("For runtests waive"),
+    {"ticket", NULL, STRING, AT(ticket), "TEXT", "of the waivers that it adds"},
+    {"reason", NULL, STRING, AT(reason), "TEXT", "likewise (default: what failed)"},
+
     GROUP("For runtests repro"),
     {"gdb", NULL, FLAG, AT(gdb), NULL, "start the entry under gdb"},
     {"valgrind", NULL, FLAG, AT(valgrind), NULL, "start the entry under valgrind"},
@@ -150,15 +166,17 @@ static const Option table[] = {
 };
 
 static const char usage[] = "Usage: runtests [options] [PATTERN...]\n"
-                            "       runtests report [-xmlfile F] [-tapfile F] ... [RECORD]\n"
-                            "       runtests bench [options] [PATTERN...]\n"
-                            "       runtests compare [options] OLD.json NEW.json\n";
+                            "       runtests report [-o PAGE] [-xmlfile F] ... [RECORD...]\n"
+                            "       runtests compare [options] OLD NEW\n"
+                            "       runtests waive -o FILE [RECORD]\n"
+                            "       runtests repro [-o DIR] ID\n"
+                            "       runtests bench [options] [PATTERN...]\n";
 
 void options_print_help(FILE *file)
 {
     fprintf(file,
             "%s\nRuns the entries of ./testlist. A pattern selects by folder, name, glob or id.\n"
-            "For a folder named report, bench or compare, write ./NAME.\n"
+            "For a folder with the name of one of these commands, write ./NAME.\n"
             "Options take one dash or two, and their value after = or a space.\n",
             usage);
     for (const Option *option = table; option < table + COUNT(table); option++) {
@@ -301,15 +319,42 @@ bool options_parse(Options *options, int argc, char **argv)
     return true;
 }
 
+/* How many of the words belong to the first, which is an option or, with `option` null, not. */
+static size_t span(char *const *words, size_t count, const Option **option)
+{
+    const char *value = NULL;
+    *option = *words[0] == '-' ? find_option(words[0], &value) : NULL;
+    if (same(words[0], "--"))
+        return count;
+    return *option && !value && (*option)->kind != FLAG && count > 1 ? 2 : 1;
+}
+
+void options_names_in(char *const *words, size_t count, List *names)
+{
+    const Option *option;
+    for (size_t i = 0; i < count;) {
+        i += span(words + i, count - i, &option);
+        if (option)
+            list_add(names, option->name);
+    }
+}
+
+void options_filter(const List *words, const List *dropped, List *kept)
+{
+    const Option *option;
+    for (size_t i = 0; i < words->count;) {
+        size_t end = i + span(words->items + i, words->count - i, &option);
+        for (; i < end; i++)
+            if (option && !list_has(dropped, option->name))
+                list_add(kept, words->items[i]);
+    }
+}
+
 void options_free(Options *options)
 {
-    List *lists[] = {&options->patterns,
-                     &options->gpus,
-                     &options->overlays,
-                     &options->launcher_args,
-                     &options->wrapper,
-                     &options->harmless,
-                     &options->bench.baseline_wrapper};
+    List *lists[] = {&options->patterns, &options->gpus,     &options->settings,
+                     &options->waivers,  &options->overlays, &options->launcher_args,
+                     &options->wrapper,  &options->harmless, &options->bench.baseline_wrapper};
     for (size_t i = 0; i < COUNT(lists); i++)
         list_free(lists[i]);
 }

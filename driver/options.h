@@ -31,12 +31,12 @@ typedef struct {
     long long np, max_np, seed; /* seed: 1 */
     double soak;
     int edition, held_edition;
-    bool strict, run_xfail, resume;
-    List gpus, overlays;
+    bool strict, run_xfail, resume, rerun_failed;
+    List gpus, overlays, settings;
     const char *configuration[OVERLAY_CONDITIONS];
 
     /* How to launch */
-    const char *launcher, *np_flag, *libraries, *scratch; /* np_flag: -n */
+    const char *launcher, *np_flag, *libraries, *scratch, *abi_library; /* np_flag: -n */
     List launcher_args, wrapper;
     const char *ppn_format, *time_limit_format, *timeout_format;
     long long ppn, time_limit;                      /* time_limit: 180 */
@@ -47,8 +47,12 @@ typedef struct {
     long long jobs, cores;
     bool pristine, no_rerun;
 
+    /* Is it real? */
+    long long repeat, retries;
+    bool until_fail, bisect;
+
     /* Judging and stopping */
-    List harmless;
+    List harmless, waivers;
     bool ignore_output, exit_zero, fail_on_unexpected_pass, fail_on_known;
     long long max_failures;
     const char *stop_file;
@@ -57,7 +61,8 @@ typedef struct {
     const char *record, *target, *reports[REPORT_COUNT];
     bool no_xml_close, verbose, show_dots;
 
-    bool gdb, valgrind; /* for `runtests repro` */
+    const char *ticket, *reason; /* for `runtests waive` */
+    bool gdb, valgrind;          /* for `runtests repro` */
 
     BenchOptions bench;
     const char *bench_option; /* the name of one of those that was given */
@@ -69,6 +74,10 @@ typedef struct {
 
 /* Prints what is wrong and returns false. `argv` must outlive the options. */
 bool options_parse(Options *options, int argc, char **argv);
+/* Adds the name of each option among the words. */
+void options_names_in(char *const *words, size_t count, List *names);
+/* Adds the options among the words, with their values, except those named; and no patterns. */
+void options_filter(const List *words, const List *dropped, List *kept);
 void options_print_help(FILE *file);
 void options_free(Options *options);
 

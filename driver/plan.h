@@ -2,8 +2,8 @@
 #ifndef PLAN_H
 #define PLAN_H
 
-#include "json.h"
 #include "model.h"
+#include "tally.h"
 
 typedef struct Task {
     const Entry *entry;
@@ -14,6 +14,7 @@ typedef struct Task {
     bool confirming;  /* it failed with aids, and now runs without */
     long long round;  /* how many further seeds --soak has drawn */
     json_t *earlier;  /* the result that is being confirmed, or that of the last round */
+    Tally tally;
 } Task;
 
 typedef struct {

@@ -45,6 +45,11 @@ static void stop(Run *run, char *reason)
         run->stop_reason = reason;
 }
 
+static bool runs_alone(const Entry *entry)
+{
+    return entry->alone || entry->rule == RULE_BENCH;
+}
+
 static double weight(const Task *task)
 {
     return task->expected > 0 ? task->expected : 1;
@@ -83,6 +88,9 @@ static void abandon(Run *run, Task *task, const char *why)
         result_set(
             result, result_status(result),
             format("%s; not confirmed without speed aids: %s", get_text(result, "reason"), why));
+    if (result)
+        tally_add(&task->tally, &run->setup->options, result);
+    result = tally_result(&task->tally, &run->setup->options);
     record(run, task, result ? result : result_new(task->entry, STATUS_NOT_RUN, why));
 }
 
@@ -172,7 +180,7 @@ static void start_what_fits(Run *run)
     sharing_update(&run->sharing);
     for (int skipped = 0; task && skipped < LOOK_AHEAD && plan->jobs < plan->max_jobs;) {
         int lock;
-        if (task->round > 0 && !task->confirming && now() >= run->soak_until) {
+        if (task->round > 0 && task->earlier && !task->confirming && now() >= run->soak_until) {
             abandon(run, plan_take(plan, before), "");
         } else if (is_ready(run, task, &lock)) {
             start(run, plan_take(plan, before), lock);
@@ -227,6 +235,23 @@ static void discard(Run *run, Task *task)
         plan_push_front(plan, held[--count]);
 }
 
+/* Takes `result`, which is final for this run of the entry. */
+static void count_run(Run *run, Task *task, json_t *result)
+{
+    const Options *options = &run->setup->options;
+    tally_add(&task->tally, options, result);
+    if (task->confirming)
+        task->alone = runs_alone(task->entry);
+    task->confirming = false;
+    if (tally_wants_more(&task->tally, options)) {
+        run_again(run, task, NULL);
+        return;
+    }
+    if (options->until_fail && task->tally.failed_runs > 0)
+        stop(run, format("stopped at the failure of %s", task->entry->id));
+    record(run, task, tally_result(&task->tally, options));
+}
+
 /* Takes `result`. */
 static void conclude(Run *run, Task *task, json_t *result, bool shared_folder)
 {
@@ -240,19 +265,19 @@ static void conclude(Run *run, Task *task, json_t *result, bool shared_folder)
         discard(run, task);
         return;
     } else if (!status_is_green(status) && json_object_get(result, "aids") &&
-               !run->setup->options.no_rerun) {
+               !run->setup->options.no_rerun && task->tally.failed_runs == 0) {
         if (shared_folder)
             json_object_set_new(result, "shared_folder", json_true());
         task->confirming = task->alone = true;
         run_again(run, task, result);
         return;
-    } else if (task->entry->seeded && now() < run->soak_until &&
+    } else if (task->entry->seeded && now() < run->soak_until && task->tally.runs == 0 &&
                (status == STATUS_PASS || status == STATUS_KNOWN)) {
         task->round++;
         run_again(run, task, result);
         return;
     }
-    record(run, task, result);
+    count_run(run, task, result);
 }
 
 static void job_ended(Run *run, Job *job)
@@ -363,7 +388,7 @@ static size_t make_tasks(Run *run, const Record *earlier, const bool *finished, 
             continue;
         json_t *last = run->plan.max_jobs > 1 ? record_find(earlier, entry->id) : NULL;
         Task *task = &tasks[count++];
-        *task = (Task){.entry = entry, .alone = entry->alone || entry->rule == RULE_BENCH};
+        *task = (Task){.entry = entry, .alone = runs_alone(entry)};
         task->expected = get_real(last, "seconds");
         task->wants_cores = !setup->options.jobs &&
                             task->expected > risky_share * entry_time_limit(&setup->options, entry);

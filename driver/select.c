@@ -7,9 +7,17 @@
 
 enum { DEFAULT_NP = 2 };
 
+static bool has_id(const Entry *entry, const char *id)
+{
+    char *plain = entry_plain_id(entry);
+    bool has = same(id, entry->id) || same(id, plain);
+    free(plain);
+    return has;
+}
+
 bool pattern_selects(const char *pattern, const Entry *entry)
 {
-    if (same(pattern, entry->id))
+    if (has_id(entry, pattern))
         return true;
     char *glob = path_join(".", pattern), *path = entry_program(entry);
     bool selects = same(glob, ".") || same(glob, entry->name) || same(glob, path) ||
@@ -71,7 +79,10 @@ static bool repeats_launch(json_t *seen, const Entry *entry)
 static bool is_in_tier(const Options *options, const Entry *entry)
 {
     const char *tier = options->tier ? options->tier : "default";
-    return options->only_id || list_has(&options->patterns, entry->id) || same(tier, "all") ||
+    for (size_t i = 0; i < options->patterns.count; i++)
+        if (has_id(entry, options->patterns.items[i]))
+            return true;
+    return options->only_id || same(tier, "all") ||
            same(tier, entry->large ? "large" : "default") || (entry->smoke && same(tier, "smoke"));
 }
 
@@ -83,7 +94,7 @@ static bool is_wanted(const Options *options, const Entry *entry, bool *matched)
     for (size_t i = 0; i < options->patterns.count; i++)
         if (pattern_selects(options->patterns.items[i], entry))
             wanted = matched[i] = true;
-    return wanted && (!options->only_id || same(options->only_id, entry->id));
+    return wanted && (!options->only_id || has_id(entry, options->only_id));
 }
 
 bool select_entries(Setup *setup)

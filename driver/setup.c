@@ -3,6 +3,7 @@
 #include "escape.h"
 #include "machine.h"
 #include "path.h"
+#include "settings.h"
 #include "tree.h"
 
 #include <unistd.h>
@@ -73,6 +74,40 @@ static void load_catalogue(Setup *setup, Problems *problems)
     else if (shipped)
         catalogue_load(&setup->catalogue, shipped, problems);
     free(shipped);
+    for (size_t i = 0; i < setup->options.waivers.count; i++)
+        catalogue_load_waivers(&setup->catalogue, setup->options.waivers.items[i], problems);
+}
+
+/* One for a case that passes now shows as an unexpected pass; this finds those of lost entries. */
+static void warn_of_idle_waivers(const Setup *setup, Problems *problems)
+{
+    Library waivers = {0};
+    library_add_waivers(&setup->catalogue, NULL, &waivers);
+    for (size_t i = 0; i < waivers.defect_count; i++) {
+        size_t j = 0;
+        while (j < setup->suite.count &&
+               !defect_names(&waivers.defects[i], &setup->suite.entries[j]))
+            j++;
+        if (j == setup->suite.count)
+            problem_warning(problems, waivers.defects[i].place,
+                            "stale: the waiver names no entry of these lists");
+    }
+    library_free(&waivers);
+}
+
+/* Entries run in their own folders. */
+static bool resolve_paths(Setup *setup)
+{
+    const char *scratch = setup->options.scratch, *library = setup->options.abi_library;
+    if (scratch && (!is_folder(scratch) || access(scratch, W_OK) != 0))
+        return complain("--scratch %s: expected a folder that can be written to", scratch);
+    setup->scratch = scratch ? path_absolute(scratch) : NULL;
+    setup->abi_library = library ? path_absolute(library) : NULL;
+    if (library && (is_folder(library) || access(library, R_OK) != 0))
+        return complain("--abi-library %s: expected the file of a shared library", library);
+    if (library && strpbrk(setup->abi_library, " :"))
+        return complain("--abi-library %s: LD_PRELOAD cannot hold a blank or a colon", library);
+    return true;
 }
 
 static bool load_lists(Setup *setup, Problems *problems)
@@ -107,11 +142,12 @@ bool setup_load(Setup *setup, Problems *problems)
     const Options *options = &setup->options;
     setup->cores = options->cores ? (int)options->cores : available_cores();
     setup->memory_gb = options->memory_gb ? options->memory_gb : available_memory_gb();
-    if (options->scratch && (!is_folder(options->scratch) || access(options->scratch, W_OK) != 0))
-        return complain("--scratch %s: expected a folder that can be written to", options->scratch);
-    setup->scratch = options->scratch ? path_absolute(options->scratch) : NULL;
+    if (!resolve_paths(setup))
+        return false;
     load_catalogue(setup, problems);
-    bool usable = load_lists(setup, problems);
+    bool usable = load_lists(setup, problems) && settings_apply(setup);
+    if (usable)
+        warn_of_idle_waivers(setup, problems);
 
     char *messages = printable(text_string(&problems->messages));
     fputs(messages, stderr);
@@ -129,10 +165,11 @@ void setup_free(Setup *setup)
 {
     char *strings[] = {setup->home.driver, setup->home.build,    setup->home.source,
                        setup->top,         setup->home.launcher, setup->library_text,
-                       setup->yield_aid,   setup->scratch};
+                       setup->yield_aid,   setup->scratch,       setup->abi_library};
     for (size_t i = 0; i < COUNT(strings); i++)
         free(strings[i]);
     free(setup->selected);
+    list_free(&setup->fixed_env);
     list_free(&setup->launcher);
     list_free(&setup->topology_env);
     library_free(&setup->library);

@@ -14,8 +14,9 @@ typedef struct {
 typedef struct {
     Options options;
     Home home;
-    char *top;     /* the start folder, or its counterpart in the build tree */
-    char *scratch; /* --scratch as an absolute path, or null */
+    char *top;                   /* the start folder, or its counterpart in the build tree */
+    char *scratch, *abi_library; /* those options as absolute paths, or null */
+    List fixed_env;              /* from --env, with one value each */
     Suite suite;
     Entry **selected; /* in testlist order */
     size_t count;

@@ -32,8 +32,9 @@ MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo \
 	io errhan info session part spawn threads mpi_t abi
 FAULTS = *
 
-EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mixed_attr.h mixed_rma.h when.h mutants preload
-AM_CPPFLAGS += -D_GNU_SOURCE
+EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mixed_attr.h mixed_rma.h when.h mutants preload \
+	calls entry_points.c
+AM_CPPFLAGS += -D_GNU_SOURCE -I.
 AM_CFLAGS += -fPIC
 
 if CAN_PRELOAD
@@ -42,8 +43,8 @@ check_LIBRARIES = libfault.a
 libfault_a_SOURCES = access.c access.h epoch.c epoch.h fault.c fault.h key.c key.h query.c \
 	collective.c collective.h completion.c completion.h damage.c damage.h objects.h \
 	recipe.c recipe.h transfer.c transfer.h
-check_DATA = $(BATCHES)
-CLEANFILES = $(BATCHES)
+check_DATA = $(BATCHES) entry_points.so
+CLEANFILES = $(check_DATA) entry_points.inc
 
 SUFFIXES = .so
 .c.so:
@@ -53,11 +54,21 @@ $(BATCHES): libfault.a mechanical.h mixed_attr.h mixed_rma.h when.h
 mutants: $(BATCHES)
 	@$(srcdir)/mutants $(top_builddir) '$(MUTANT_TESTS)' '$(FAULTS)' $(BATCHES)
 
+entry_points.so: entry_points.inc libfault.a
+entry_points.inc: $(top_srcdir)/util/functions.tsv
+	$(AM_V_GEN)$(AWK) '/^MPI/ { type = $$1 ~ /^MPI_Wti/ ? "double" : "intptr_t"; \
+		print "ENTRY_POINT(" type ", " $$1 ")"; \
+		if ($$3 == "yes") print "ENTRY_POINT(" type ", " $$1 "_c)" }' \
+		$(top_srcdir)/util/functions.tsv >$@
+
+calls: entry_points.so
+	@$(srcdir)/calls $(top_builddir) '$(MUTANT_TESTS)'
+
 clean-local:
 	rm -rf mutants.out
 else
-mutants:
-	@echo 'make mutants needs Linux, to preload its faults' >&2; exit 2
+calls mutants:
+	@echo 'make $@ needs Linux, to preload its faults' >&2; exit 2
 endif
 
-.PHONY: mutants
+.PHONY: calls mutants

@@ -8,6 +8,7 @@ pkginclude_HEADERS = mpitest.h mtest_buffer.h mtest_check.h mtest_random.h mtest
 nodist_pkginclude_HEADERS = mpitestconf.h mtest_features.h
 
 noinst_PROGRAMS = probe
+probe_LDADD = $(DL_LIBS)
 EXTRA_DIST = functions.tsv optional_functions.txt
 
 include $(srcdir)/compat/sources.mk

@@ -244,6 +244,12 @@ compile() {
     ln -sf "$built" "$1"
 }
 
+# with_cases NAME...: the program t has these cases of programs/cases.c, whatever its entry says.
+with_cases() {
+    compile cases
+    program t "exec ./cases$(printf " '%s'" "$@")"
+}
+
 drive_real() {
     drive "$1" -mpiexec="$MPIEXEC_REAL" --no-rerun "${@:2}"
 }
