@@ -321,6 +321,7 @@ static void add_details(const Attempt *attempt, json_t *result)
     set_member(result, "notes", json_incref(cases->notes));
     set_member(result, "advisories", json_incref(cases->advisories));
     set_member(result, "skipped_cases", json_incref(cases->skips));
+    cases_describe(cases, result);
     if (attempt->leftovers > 0)
         result_set(result, result_status(result),
                    format("%s; ended %d leftover process%s", get_text(result, "reason"),

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 enum { MAX_CASES = 10000, MAX_CHECKS_PER_CASE = 8, MAX_ITEMS = 300, MAX_EVENT_BYTES = 8192 };
+enum { MAX_RULES = 1000 };
 enum { KIND, RANK, LINE, NAME, SOURCE, RULE, TEXT, FIELD_COUNT };
 
 void cases_init(Cases *cases, int np)
@@ -11,7 +12,8 @@ void cases_init(Cases *cases, int np)
                      .checks = json_array(),
                      .notes = json_array(),
                      .advisories = json_array(),
-                     .skips = json_array()};
+                     .skips = json_array(),
+                     .rules = json_object()};
 }
 
 void cases_begin_launch(Cases *cases)
@@ -34,7 +36,7 @@ static Case *find_case(Cases *cases, const char *name, int number)
         if ((!number || cases->items[i]->number == number) && same(cases->items[i]->name, name))
             return cases->items[i];
     Case *added = zeroed(1, sizeof *added);
-    *added = (Case){.name = copy_string(name), .number = number};
+    *added = (Case){.name = copy_string(name), .number = number, .rules = json_object()};
     cases->items = grown(cases->items, cases->count, sizeof(Case *));
     return cases->items[cases->count++] = added;
 }
@@ -66,6 +68,24 @@ static void add_item(json_t *array, char **fields, int line)
     set_text(item, "text", fields[TEXT]);
     set_text(item, "rule", fields[RULE]);
     json_array_append_new(array, item);
+}
+
+static Case *numbered_case(Cases *cases, int number)
+{
+    for (size_t i = cases->count; number && i-- > 0;)
+        if (cases->items[i]->number == number)
+            return cases->items[i];
+    return find_case(cases, "", 0);
+}
+
+static void add_rule(Cases *cases, Case *which, const char *rule, bool broken)
+{
+    if (!*rule || (!broken && json_object_get(which->rules, rule)))
+        return;
+    if (json_object_size(cases->rules) < MAX_RULES)
+        json_object_set_new_nocheck(cases->rules, rule, json_null());
+    if (json_object_get(cases->rules, rule))
+        json_object_set_new_nocheck(which->rules, rule, json_boolean(broken));
 }
 
 /* Every rank tends to give the same advice. */
@@ -100,8 +120,11 @@ bool cases_event(Cases *cases, char *line)
     const char *kind = fields[KIND];
     if (same(kind, "case") || same(kind, "end")) {
         announce(cases, fields, (int)number);
+    } else if (same(kind, "checked") || same(kind, "broken")) {
+        add_rule(cases, numbered_case(cases, (int)number), fields[RULE], same(kind, "broken"));
     } else if (same(kind, "fail")) {
         Case *failed = find_case(cases, fields[NAME], 0);
+        add_rule(cases, failed, fields[RULE], true);
         if (!failed->outcome)
             failed->outcome = OUTCOME_WRONG;
         if (failed->checks_kept < MAX_CHECKS_PER_CASE) {
@@ -133,10 +156,69 @@ void cases_feed(Cases *cases, const char *bytes, size_t size)
     }
 }
 
+static Status case_status(const Case *which)
+{
+    return which->outcome == OUTCOME_HANG    ? STATUS_TIMEOUT
+           : which->outcome == OUTCOME_CRASH ? STATUS_CRASH
+           : which->outcome                  ? STATUS_FAIL
+           : which->skipped                  ? STATUS_SKIP
+                                             : STATUS_PASS;
+}
+
+static json_t *describe_case(const Case *which, const List *rules)
+{
+    json_t *group = json_object(), *held = json_array(), *broken = json_array();
+    for (size_t i = 0; i < rules->count; i++) {
+        const json_t *is_broken = json_object_get(which->rules, rules->items[i]);
+        if (is_broken)
+            json_array_append_new(json_is_true(is_broken) ? broken : held,
+                                  json_integer((json_int_t)i));
+    }
+    set_text(group, "status", status_name(case_status(which)));
+    set_member(group, "held", held);
+    set_member(group, "broken", broken);
+    return group;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Most cases of a program fare alike, and share an item. */
+void cases_describe(const Cases *cases, json_t *result)
+{
+    json_t *groups = json_array(), *by_fate = json_object(), *unused;
+    const char *rule;
+    List rules = {0};
+    json_object_foreach (cases->rules, rule, unused)
+        list_add(&rules, rule);
+    if (rules.count > 0)
+        qsort(rules.items, rules.count, sizeof *rules.items, by_text);
+    for (size_t i = 0; i < cases->count; i++) {
+        json_t *group = describe_case(cases->items[i], &rules);
+        char *fate = json_dumps(group, JSON_SORT_KEYS);
+        if (!json_object_get(by_fate, fate)) {
+            json_object_set_new(group, "cases", json_array());
+            json_object_set(by_fate, fate, group);
+            json_array_append(groups, group);
+        }
+        json_array_append_new(json_object_get(json_object_get(by_fate, fate), "cases"),
+                              json_text(cases->items[i]->name));
+        json_decref(group);
+        free(fate);
+    }
+    set_member(result, "rules", json_list(&rules));
+    set_member(result, "by_case", groups);
+    json_decref(by_fate);
+    list_free(&rules);
+}
+
 void cases_free(Cases *cases)
 {
     for (size_t i = 0; i < cases->count; i++) {
         free(cases->items[i]->name);
+        json_decref(cases->items[i]->rules);
         free(cases->items[i]);
     }
     free(cases->items);
@@ -144,6 +226,7 @@ void cases_free(Cases *cases)
     json_decref(cases->notes);
     json_decref(cases->advisories);
     json_decref(cases->skips);
+    json_decref(cases->rules);
     text_free(&cases->partial_line);
     *cases = (Cases){0};
 }

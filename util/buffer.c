@@ -58,6 +58,7 @@ bool mtest_check_guards(const char *file, int line, const char *text, const void
 {
     const unsigned char *data = buffer;
     size_t at = first_other(data - GUARD_SIZE, GUARD_SIZE, GUARD_BYTE);
+    mtest_checked(rule);
     if (at < GUARD_SIZE) {
         mtest_fail(file, line, rule, "%s: expected no write outside, got one %zu bytes before it",
                    text, GUARD_SIZE - at);
@@ -87,6 +88,7 @@ bool mtest_check_poison(const char *file, int line, const char *text, const void
                         size_t size, const char *rule)
 {
     size_t at = first_other(memory, size, MTEST_POISON);
+    mtest_checked(rule);
     if (at < size)
         mtest_fail(file, line, rule, "%s, byte %zu: expected it unwritten, got 0x%02x", text, at,
                    ((const unsigned char *)memory)[at]);

@@ -49,8 +49,9 @@ static bool selected(const char *name, int number)
     return !only || !*only || listed_in("MPITEST_CASE", name);
 }
 
-static void enter(const char *name)
+static void enter(const char *name, int number)
 {
+    mtest_count_rules_for(number);
     pthread_mutex_lock(&lock);
     snprintf(current.name, sizeof current.name, "%s", name);
     current.detail[0] = '\0';
@@ -74,7 +75,7 @@ bool MTest_Case(const char *format, ...)
     /* No rank announces this case while another can still crash in the one before. */
     if (mtest_mpi_running())
         PMPI_Barrier(MPI_COMM_WORLD);
-    enter(name);
+    enter(name, current.number);
     program.cases_run++;
     mtest_event("case", name, "", current.number, "", "");
     return true;
@@ -84,7 +85,7 @@ void mtest_begin_ending(void)
 {
     if (current.number > 0 && program.cases_run == 0 && MTest_Rank() == 0)
         mtest_event("skip", "", "", 0, "", "no case was selected");
-    enter("MPI_Finalize");
+    enter("MPI_Finalize", current.number + 1);
     mtest_event("end", current.name, "", current.number + 1, "", "");
 }
 
@@ -210,6 +211,7 @@ void mtest_report_failure(const char *file, int line, const char *rule, const ch
         int allowed = program.lines < MAX_LINES_PER_PROGRAM ? MAX_LINES_PER_CASE : 1;
         if (!current.known_defect && program.errors < INT_MAX && program.errors++ == 0)
             mtest_guard_exit();
+        mtest_broken(rule);
         if (current.lines < allowed) {
             report("fail", !current.known_defect, file, line, rule, text);
             current.lines++;

@@ -3,11 +3,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdarg.h>
 
 /* A write of this size to a pipe is atomic on Linux. */
 enum { LINE_SIZE = 4096 };
+#if defined PIPE_BUF && PIPE_BUF >= 4096
+enum { ATOMIC_WRITE_SIZE = LINE_SIZE };
+#else
+enum { ATOMIC_WRITE_SIZE = _POSIX_PIPE_BUF };
+#endif
 
 static int event_fd = -1;
 
@@ -67,20 +73,53 @@ static size_t append_field(char *line, size_t size, const char *field)
     return size;
 }
 
-void mtest_event(const char *kind, const char *name, const char *file, int line, const char *rule,
-                 const char *text)
+static bool events_wanted(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, open_events);
-    if (event_fd < 0)
-        return;
+    return event_fd >= 0;
+}
 
+/* Events that wait share a write with the next one that cannot, so they cost no system call. */
+static void send_event(char *event, size_t size, bool may_wait)
+{
+    static pthread_mutex_t sending = PTHREAD_MUTEX_INITIALIZER;
+    static char waiting[LINE_SIZE];
+    static size_t used;
+    event[size++] = '\n';
+    pthread_mutex_lock(&sending);
+    if (used + size > ATOMIC_WRITE_SIZE) {
+        write_line(event_fd, waiting, used);
+        used = 0;
+    }
+    memcpy(waiting + used, event, size);
+    used += size;
+    if (!may_wait) {
+        write_line(event_fd, waiting, used);
+        used = 0;
+    }
+    pthread_mutex_unlock(&sending);
+}
+
+void mtest_event(const char *kind, const char *name, const char *file, int line, const char *rule,
+                 const char *text)
+{
+    if (!events_wanted())
+        return;
     char event[LINE_SIZE];
     size_t size = (size_t)sprintf(event, "@mpitest\t%s\t%d\t%d", kind, MTest_Rank(), line);
     size = append_field(event, size, name);
     size = append_field(event, size, file);
     size = append_field(event, size, rule);
-    size = append_field(event, size, text);
-    event[size++] = '\n';
-    write_line(event_fd, event, size);
+    send_event(event, append_field(event, size, text), false);
+}
+
+void mtest_rule_event(const char *kind, int number, const char *rule, bool repeat)
+{
+    if (!events_wanted() || (repeat && event_fd == STDOUT_FILENO))
+        return;
+    char event[LINE_SIZE];
+    size_t size = (size_t)sprintf(event, "@mpitest\t%s\t-1\t%d\t\t", kind, number);
+    size = append_field(event, size, rule);
+    send_event(event, append_field(event, size, ""), repeat);
 }

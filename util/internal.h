@@ -19,9 +19,17 @@ MTEST_NORETURN void mtest_abort(void);
 /* event.c: lines for our driver; docs/formats.md describes them. */
 void mtest_event(const char *kind, const char *name, const char *file, int line, const char *rule,
                  const char *text);
+/* An event about a rule in the case with this number. It makes no MPI call. One that is a `repeat`
+ * waits for the next other event, and is dropped where events travel with the output. */
+void mtest_rule_event(const char *kind, int number, const char *rule, bool repeat);
 /* Prints one line in one write, so that the lines of different ranks do not mix. */
 void mtest_print(const char *format, ...) MTEST_PRINTF(1, 2);
 bool mtest_verbose(void);
+
+/* check.c */
+/* From now on rules count for the case with this number. */
+void mtest_count_rules_for(int number);
+void mtest_broken(const char *rule);
 
 /* case.c */
 void mtest_report_failure(const char *file, int line, const char *rule, const char *text);

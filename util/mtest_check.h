@@ -31,6 +31,10 @@ extern "C" {
 /* A failure in the test's own words, which should say what was expected and what came. */
 #define MTEST_FAIL(rule, ...) mtest_fail(__FILE__, __LINE__, rule, __VA_ARGS__)
 
+/* Says that the case judges this rule, so that reports count it as held unless it fails. The checks
+ * above do that; a rule that only an MTEST_FAIL cites needs this beside the comparison. */
+#define MTEST_CHECKED(rule) mtest_checked(rule)
+
 /* The library departs from what the standard only advises, or does not clearly require. Reported
  * by the driver, and fails nobody. */
 #define MTEST_ADVISE(rule, ...) mtest_advise(__FILE__, __LINE__, rule, __VA_ARGS__)
@@ -53,6 +57,7 @@ bool mtest_check_range(const char *file, int line, const char *text, long double
                        long double least, long double most, const char *rule);
 bool mtest_check_bytes(const char *file, int line, const char *text, const void *got,
                        const void *expected, size_t size, const char *rule);
+void mtest_checked(const char *rule);
 void mtest_fail(const char *file, int line, const char *rule, const char *format, ...)
     MTEST_PRINTF(4, 5);
 void mtest_advise(const char *file, int line, const char *rule, const char *format, ...)
