@@ -19,6 +19,11 @@ bench:
 	@$(MAKE) $(AM_MAKEFLAGS) -s -C perf
 	@driver/runtests bench -mpiexec='$(MPIEXEC)' $(BENCH_OPTS)
 
+DEFECTS_PAGE = $(srcdir)/docs/defects.md
+defects:
+	@(cd $(srcdir) && LC_ALL=C && export LC_ALL && \
+		$(AWK) -v folders=testlist -f libraries/list.awk libraries/*.conf) >$(DEFECTS_PAGE)
+
 DISTCLEANFILES += bench.json bench.csv bench.html baseline.json baseline.csv baseline.html
 
-.PHONY: bench calls mutants speed
+.PHONY: bench calls defects mutants speed

@@ -55,6 +55,16 @@ programs_of() {
         END { printf "%s", bad; exit bad != "" }' "$SOURCE_TREE"/libraries/*.conf
 }
 
+@test "the page of defects is that of libraries/; make defects writes it" {
+    MAKEFLAGS='' make -s -C "$BUILD_TREE" defects DEFECTS_PAGE="$BATS_TEST_TMPDIR/page"
+    diff "$SOURCE_TREE/docs/defects.md" "$BATS_TEST_TMPDIR/page"
+}
+
+@test "the smoke tier has an entry of every folder" {
+    cd "$BUILD_TREE"
+    diff <(printf '%s\n' "${FOLDERS[@]}") <("$RUNTESTS" --tier smoke --list | cut -d / -f 1 | uniq)
+}
+
 @test "the library does what tests written for MPICH rely on" {
     cd "$BUILD_TREE/check/compat"
     "$RUNTESTS" --record "$BATS_TEST_TMPDIR/record"
