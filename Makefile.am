@@ -8,7 +8,7 @@ EXTRA_DIST = README.md bootstrap runtests testlist libraries docs
 calls mutants: all
 	@$(MAKE) $(AM_MAKEFLAGS) -C faults $@
 
-# FIGURES chooses among barriers, overhead, busy, pristine and mpich; see docs/speed.md.
+# FIGURES chooses among barriers, overhead, busy, cluster, pristine and mpich; see docs/speed.md.
 speed: all
 	@BUILD_TREE='$(abs_top_builddir)' SOURCE_TREE='$(abs_top_srcdir)' MPICC='$(MPICC)' \
 		MPIEXEC='$(MPIEXEC)' $(srcdir)/check/speed/measure $(FIGURES)

@@ -6,7 +6,7 @@ TESTS = suite.bats benchmarks.bats driver/bench.bats driver/compare.bats \
 	driver/hangs.bats driver/launcher.bats driver/library.bats driver/output.bats \
 	driver/parallel.bats driver/record.bats driver/reports.bats driver/selection.bats \
 	driver/changes.bats driver/repeats.bats driver/waivers.bats \
-	driver/skips.bats driver/testlists.bats driver/totals.bats
+	driver/nodes.bats driver/shards.bats driver/skips.bats driver/testlists.bats driver/totals.bats
 TEST_EXTENSIONS = .bats
 BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 BATS_LOG_COMPILER = bats

@@ -17,6 +17,8 @@ libdriver_a_SOURCES = \
 	tree.c tree.h verdict.c verdict.h
 libdriver_a_SOURCES += compare_runs.c compare_runs.h rerun.c rerun.h settings.c settings.h \
 	tally.c tally.h troubles.c troubles.h waive.c waive.h
+libdriver_a_SOURCES += cluster.c cluster.h hosts.c hosts.h merge.c merge.h shard.c shard.h \
+	slurm.c slurm.h submit.c submit.h
 
 bin_PROGRAMS = runtests
 runtests_SOURCES = main.c

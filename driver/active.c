@@ -1,11 +1,16 @@
 #include "active.h"
 
+#include "slurm.h"
+
 #include <math.h>
 #include <time.h>
 #include <unistd.h>
 
 /* Seconds before a hang that a known defect foresees, in one case or anywhere, is taken as such. */
 enum { KNOWN_CASE_HANG = 2, KNOWN_ENTRY_HANG = 15 };
+
+/* Seconds that a launch on a cluster may wait for its turn. */
+enum { LONGEST_WAIT = 1800 };
 
 static long long seed_of(const Setup *setup, const Task *task)
 {
@@ -20,18 +25,39 @@ Active *active_new(const Setup *setup, Task *task, unsigned aids, int lock)
     attempt_init(&active->attempt, task->entry, &setup->library);
     active->attempt.ignore_output = options->ignore_output;
     active->attempt.some_cases_only =
-        options->only_case || task->round > 0 || task->entry->seed_offset;
+        options->only_case || task->round > 0 || task->entry->seed_offset || task->entry->nodes > 1;
     active->attempt.first_failure_only = options->max_failures == 1;
     if (task->entry->fused)
         active->fused_verdict = format("%s: 0", task->entry->fused);
     return active;
 }
 
+/* The time limit runs from the first rank's start, so the launcher must not keep one of its own.
+ * Other nodes have neither the job's private TMPDIR nor its pipe for events. */
+static void adapt_to_cluster(Command *command)
+{
+    static const char *const shell[] = {"/bin/sh", "-c",
+                                        "echo \"" START_MARK "$SLURM_STEP_ID\"; exec \"$@\"", "sh"};
+    const char *tmp = getenv("TMPDIR");
+    List argv = {0};
+    for (size_t i = 0; i < command->argv.count; i++) {
+        for (size_t k = 0; k < COUNT(shell) && i == command->launcher_words; k++)
+            list_add(&argv, shell[k]);
+        list_add(&argv, command->argv.items[i]);
+    }
+    list_free(&command->argv);
+    command->argv = argv;
+    list_take(&command->env, format("MPIEXEC_TIMEOUT=%d", MAX_SECONDS));
+    list_take(&command->env, format("TMPDIR=%s", tmp && *tmp ? tmp : "/tmp"));
+    list_add(&command->env, "MPITEST_EVENTS=/dev/null/output");
+}
+
 bool active_launch(const Setup *setup, Active *active)
 {
     const Entry *entry = active->task->entry;
     Command command;
-    launch_command(setup, entry, active->aids, seed_of(setup, active->task), &command);
+    launch_command_at(setup, entry, &active->task->spot, active->aids, seed_of(setup, active->task),
+                      &command);
     if (!active->command_text)
         active->command_text = command_text(&command);
 
@@ -43,6 +69,9 @@ bool active_launch(const Setup *setup, Active *active)
         list_free(&command.env);
         command.env = env;
     }
+    active->waiting = active->task->spot.count > 0;
+    if (active->waiting)
+        adapt_to_cluster(&command);
     char *known = attempt_known_cases(&active->attempt);
     list_take(&command.env, format("MPITEST_ENTRY=%s", entry->id));
     list_take(&command.env, format("MPITEST_KNOWN=%s", known));
@@ -69,8 +98,19 @@ void active_adjust_deadline(const Setup *setup, Active *active)
     const Entry *entry = active->task->entry;
     const Case *current = active->attempt.cases.current;
     Job *job = active->job;
+    if (active->output.lost)
+        job_cancel(job);
     if (job->stopping || (current && current == active->timed_case))
         return;
+    if (active->waiting && active->output.ranks_started == 0) {
+        job->deadline = job->started + LONGEST_WAIT;
+        return;
+    }
+    if (active->waiting) {
+        active->waiting = false;
+        job->waited = now() - job->started;
+        job->started += job->waited;
+    }
     const Defect *hang = attempt_expected_hang(&active->attempt);
     double factor = fmax(1, setup->options.time_factor);
     active->timed_case = current;
@@ -80,6 +120,21 @@ void active_adjust_deadline(const Setup *setup, Active *active)
         job->deadline =
             fmin(job->deadline, hang->cases.count ? now() + KNOWN_CASE_HANG * factor
                                                   : job->started + KNOWN_ENTRY_HANG * factor);
+}
+
+char *active_end_step(const Active *active)
+{
+    const Output *output = &active->output;
+    const Job *job = active->job;
+    if (job->stopping && output->has_step)
+        slurm_cancel_step(output->step);
+    if (output->lost)
+        return format("the cluster failed: %s", output->lost);
+    if (active->task->spot.count > 0 && output->ranks_started < active->task->entry->np &&
+        job->ending.timed_out && !job->cancelled)
+        return format("the cluster failed: only %lld of %d ranks started in time",
+                      output->ranks_started, active->task->entry->np);
+    return NULL;
 }
 
 bool active_absorb(Active *active)
@@ -99,6 +154,15 @@ json_t *active_result(const Setup *setup, Active *active)
     set_whole(result, "limit", (long long)entry_time_limit(&setup->options, entry));
     set_member(result, "aids", json_list(&aids));
     list_free(&aids);
+    if (active->task->spot.count > 0) {
+        char *hosts = spot_text(&setup->cluster, &active->task->spot, true);
+        List nodes = {0};
+        list_split(&nodes, hosts, ",");
+        set_text(result, "placement", placement_name(entry->placement));
+        set_member(result, "nodes", json_list(&nodes));
+        list_free(&nodes);
+        free(hosts);
+    }
     if (entry->seeded)
         json_object_set_new(result, "seed", json_integer(seed_of(setup, active->task)));
     if (entry->rule == RULE_BENCH)

@@ -11,6 +11,7 @@ typedef struct {
     unsigned aids;
     int lock; /* a descriptor, or -1 */
     bool had_company, shared_folder;
+    bool waiting; /* for the cluster to start its ranks */
     char *command_text, *fused_verdict;
     Job *job;
     Attempt attempt;
@@ -22,7 +23,10 @@ Active *active_new(const Setup *setup, Task *task, unsigned aids, int lock);
 bool active_launch(const Setup *setup, Active *active);
 /* A hang that is known gets a few seconds, not the whole limit. */
 void active_adjust_deadline(const Setup *setup, Active *active);
-/* After its job has ended. Returns whether to launch it again, for its remaining cases. */
+/* After its job has ended: ends what is left of it on other nodes. Returns null, or why the launch
+ * says nothing about the test. */
+char *active_end_step(const Active *active);
+/* After that. Returns whether to launch it again, for its remaining cases. */
 bool active_absorb(Active *active);
 json_t *active_result(const Setup *setup, Active *active);
 void active_free(Active *active);

@@ -121,3 +121,11 @@ void write_indented(FILE *file, const char *prefix, const char *text)
         text += size + (text[size] == '\n');
     }
 }
+
+void problems_print(Problems *problems)
+{
+    char *messages = printable(text_string(&problems->messages));
+    fputs(messages, stderr);
+    free(messages);
+    text_free(&problems->messages);
+}

@@ -22,6 +22,9 @@ char *printable(const char *string);
 /* Writes printable text as XML or HTML character data, or as an attribute value. */
 void write_markup(FILE *file, const char *text);
 
+/* Writes the messages to stderr as printable text, and frees them. The counts stay. */
+void problems_print(Problems *problems);
+
 /* Writes each line of the text after a prefix. */
 void write_indented(FILE *file, const char *prefix, const char *text);
 

@@ -50,6 +50,15 @@ static json_t *describe_machine(const Setup *setup)
     return machine;
 }
 
+static json_t *describe_nodes(const Cluster *cluster)
+{
+    json_t *nodes = json_array();
+    for (const Node *node = cluster->nodes; node < cluster->nodes + cluster->count; node++)
+        json_array_append_new(
+            nodes, json_pack("{s:o, s:i}", "name", json_text(node->name), "cpus", node->cpus));
+    return nodes;
+}
+
 /* Vendors publish records, so they hold only what bears on MPI, and no secret that looks so. */
 static json_t *describe_environment(void)
 {
@@ -102,21 +111,17 @@ json_t *header_new(const Setup *setup, int argc, char **argv)
     json_object_set_new(header, "seed", json_integer(setup->options.seed));
     set_text(header, "only_case", setup->options.only_case);
     json_object_set_new(header, "aids", json_list(&aids));
+    set_member(header, "nodes", describe_nodes(&setup->cluster));
+    set_member(header, "shard", json_incref(setup->shard));
     json_object_set_new(header, "selected", ids);
     list_free(&aids);
     return header;
 }
 
-static bool same_member(const json_t *one, const json_t *other, const char *key)
-{
-    json_t *a = json_object_get(one, key), *b = json_object_get(other, key);
-    return (!a && !b) || json_equal(a, b);
-}
-
 bool header_resumable(const Setup *setup, const json_t *header, const Record *earlier, bool *keep)
 {
-    static const char *const must_agree[] = {"library", "launcher", "seed", "only_case",
-                                             "settings"};
+    static const char *const must_agree[] = {"library",   "launcher", "seed",
+                                             "only_case", "settings", "shard"};
     static const char advice[] = "give the options of that run, or leave out --resume";
     size_t kept = 0, finished = earlier->count - earlier->totals[STATUS_NOT_RUN];
     if (finished == 0)

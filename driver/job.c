@@ -11,6 +11,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/file.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -91,6 +92,21 @@ void jobs_init(void)
 int interruption(void)
 {
     return caught;
+}
+
+int jobs_possible(void)
+{
+    const rlim_t per_job = WATCHED_PER_JOB + 1, spare = 64, wanted = MAX_JOBS * per_job + spare;
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    if (files.rlim_cur < wanted) {
+        files.rlim_cur = files.rlim_max < wanted ? files.rlim_max : wanted;
+        setrlimit(RLIMIT_NOFILE, &files);
+        getrlimit(RLIMIT_NOFILE, &files);
+    }
+    return files.rlim_cur >= wanted           ? MAX_JOBS
+           : files.rlim_cur > spare + per_job ? (int)((files.rlim_cur - spare) / per_job)
+                                              : 1;
 }
 
 /* What keepers leave when they too are killed. */
@@ -211,6 +227,7 @@ Job *job_start(const Command *command, double limit, Output *output)
     if (!send_command(job, command))
         return NULL;
     job->deadline = job->started + limit;
+    job->waited = 0;
     job->output = output;
     job->busy = true;
     job->stopping = job->cancelled = job->explain_hang = false;
@@ -274,6 +291,7 @@ static Job *finish(Job *job)
     *ending = answered ? reply.ending : (Ending){.start_error = ECHILD};
     ending->limit = round((job->deadline - job->started) * 10) / 10;
     job->cancelled &= reply.stopped;
+    ending->seconds = fmax(0, ending->seconds - job->waited);
     /* A launcher that obeys MPIEXEC_TIMEOUT may be the first to notice. */
     ending->timed_out = reply.stopped || (ending->seconds >= job->deadline - job->started &&
                                           (ending->exit_status || ending->signal));

@@ -69,3 +69,9 @@ void get_list(const json_t *object, const char *key, List *list)
         if (json_is_string(item))
             list_add(list, json_string_value(item));
 }
+
+bool same_member(const json_t *one, const json_t *other, const char *key)
+{
+    json_t *a = json_object_get(one, key), *b = json_object_get(other, key);
+    return (!a && !b) || json_equal(a, b);
+}

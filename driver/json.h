@@ -23,4 +23,7 @@ long long get_whole(const json_t *object, const char *key);
 double get_real(const json_t *object, const char *key);
 void get_list(const json_t *object, const char *key, List *list);
 
+/* Whether both lack the member, or have equal ones. */
+bool same_member(const json_t *one, const json_t *other, const char *key);
+
 #endif

@@ -1,6 +1,7 @@
 #include "launch.h"
 
 #include "escape.h"
+#include "hosts.h"
 
 #include <math.h>
 
@@ -61,14 +62,21 @@ static void add_formatted(List *argv, const char *pattern, const char *placehold
     text_free(&text);
 }
 
-static void add_launcher(const Setup *setup, const Entry *entry, List *argv)
+static void add_launcher(const Setup *setup, const Entry *entry, const Spot *spot, List *argv)
 {
     const Options *options = &setup->options;
     double limit = entry_time_limit(options, entry);
-    list_extend(argv, &setup->launcher);
-    if (*options->np_flag)
-        list_add(argv, options->np_flag);
-    list_take(argv, format("%d", entry->np));
+    if (is_template(&setup->launcher)) {
+        add_filled(argv, &setup->launcher, setup, entry, spot);
+    } else {
+        list_extend(argv, &setup->launcher);
+        if (*options->np_flag)
+            list_add(argv, options->np_flag);
+        list_take(argv, format("%d", entry->np));
+        add_filled(argv,
+                   spot_is_crowded(&setup->cluster, spot) ? &setup->crowded_place : &setup->place,
+                   setup, entry, spot);
+    }
     if (options->ppn)
         add_formatted(argv, options->ppn_format, "%d", fmin((double)options->ppn, entry->np));
     add_formatted(argv, options->timeout_format, "<SEC>", limit);
@@ -110,6 +118,8 @@ static void add_environment(const Setup *setup, const Entry *entry, unsigned aid
                               setup->options.held_edition % 100));
     if (setup->scratch)
         list_take(env, format("MPITEST_SCRATCH=%s", setup->scratch));
+    else if (setup->cluster.count > 1)
+        list_take(env, format("MPITEST_SCRATCH=%s", setup->here));
     add_defaults(env, &library->env);
     if (aids & AID_QUICK)
         add_defaults(env, &library->quick_env);
@@ -133,12 +143,13 @@ static void add_environment(const Setup *setup, const Entry *entry, unsigned aid
     }
 }
 
-void launch_command(const Setup *setup, const Entry *entry, unsigned aids, long long seed,
-                    Command *command)
+void launch_command_at(const Setup *setup, const Entry *entry, const Spot *spot, unsigned aids,
+                       long long seed, Command *command)
 {
     *command = (Command){.folder = entry->fused ? setup->top : entry->folder->path};
     if (!setup->options.singleton)
-        add_launcher(setup, entry, &command->argv);
+        add_launcher(setup, entry, spot, &command->argv);
+    command->launcher_words = command->argv.count;
     list_extend(&command->argv, &setup->options.wrapper);
     list_take(&command->argv, format("./%s", entry->fused ? FUSED_RUNNER : entry->name));
     if (entry->fused) {
@@ -149,4 +160,14 @@ void launch_command(const Setup *setup, const Entry *entry, unsigned aids, long 
         list_extend(&command->argv, &entry->args);
     }
     add_environment(setup, entry, aids, seed, &command->env);
+}
+
+void launch_command(const Setup *setup, const Entry *entry, unsigned aids, long long seed,
+                    Command *command)
+{
+    Spot spot = {0};
+    if (setup->cluster.count > 0)
+        cluster_find(&setup->cluster, entry, false, &spot);
+    launch_command_at(setup, entry, &spot, aids, seed, command);
+    free(spot.shares);
 }

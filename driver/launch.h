@@ -23,5 +23,8 @@ const char *entry_lock(const Setup *setup, const Entry *entry, bool *exclusive);
 /* The command as a user would repeat it. `seed` matters to entries that are seeded. */
 void launch_command(const Setup *setup, const Entry *entry, unsigned aids, long long seed,
                     Command *command);
+/* The same on these nodes, rather than on the first that would do. */
+void launch_command_at(const Setup *setup, const Entry *entry, const Spot *spot, unsigned aids,
+                       long long seed, Command *command);
 
 #endif

@@ -2,8 +2,10 @@
 
 #include "build.h"
 #include "escape.h"
+#include "hosts.h"
 #include "launch.h"
 #include "path.h"
+#include "slurm.h"
 #include "topology.h"
 
 enum { VERSION_SECONDS = 10, PROBE_SECONDS = 60, PROBE_RANKS = 2 };
@@ -54,16 +56,58 @@ static bool find_launcher(Setup *setup)
                     command);
 }
 
+static bool is_srun(const Setup *setup)
+{
+    return setup->launcher.count > 0 && same(path_leaf(setup->launcher.items[0]), "srun");
+}
+
+static void add_slurm(Setup *setup)
+{
+    if (!slurm_job() && !is_srun(setup))
+        return;
+    library_add_launcher(&setup->catalogue, "slurm", &setup->library);
+    library_add_launcher(&setup->catalogue, is_srun(setup) ? "srun" : "slurm-daemons",
+                         &setup->library);
+}
+
+/* The launcher's words, not those of the library that the probe finds later. */
+static bool learn_placing(Setup *setup)
+{
+    const Library *library = &setup->library;
+    if (setup->cluster.count == 0 || is_template(&setup->launcher))
+        return true;
+    if (library->place.count == 0 && !setup->options.hostfile && !setup->options.placements.count) {
+        complain("warning: the nodes are left to %s, which is not a known launcher; a template "
+                 "such as --mpiexec 'LAUNCHER -n {np} -hosts {hosts}' would use them side by side",
+                 setup->launcher.items[0]);
+        cluster_free(&setup->cluster);
+        return true;
+    }
+    if (slurm_job() && !setup->options.hostfile)
+        list_extend(&setup->launcher, &library->slurm_args);
+    list_extend(&setup->crowded_place,
+                library->crowded_place.count ? &library->crowded_place : &library->place);
+    /* A step that the driver runs in holds its CPUs already. */
+    list_extend(&setup->place, getenv("SLURM_STEP_ID") ? &setup->crowded_place : &library->place);
+    return library->place.count > 0 ||
+           complain("it is not known how to name hosts to this launcher; give a template such as "
+                    "--mpiexec 'LAUNCHER -n {np} -hosts {hosts}'");
+}
+
 static void ask_launcher(Setup *setup)
 {
     Command command = {.folder = setup->top};
     Output output = {0};
     Ending ending;
-    list_extend(&command.argv, &setup->launcher);
+    if (is_template(&setup->launcher))
+        list_add(&command.argv, setup->launcher.items[0]);
+    else
+        list_extend(&command.argv, &setup->launcher);
     list_add(&command.argv, "--version");
     if (!setup->options.singleton)
         job_run(&command, VERSION_SECONDS, &output, &ending);
     library_from_launcher(&setup->catalogue, text_string(&output.head), &setup->library);
+    add_slurm(setup);
 
     for (size_t i = 0; i < setup->library.args.count; i++) {
         const char *flag = setup->library.args.items[i];
@@ -139,6 +183,7 @@ static bool run_probe(Setup *setup)
     if (works) {
         library_free(&setup->library);
         library_from_probe(&setup->catalogue, setup->library_text, &setup->library);
+        add_slurm(setup);
     }
     output_free(&output);
     command_free(&command);
@@ -153,11 +198,14 @@ bool launcher_prepare(Setup *setup, bool probe)
     if (!setup->options.singleton && !find_launcher(setup))
         return false;
     ask_launcher(setup);
+    if (!learn_placing(setup))
+        return false;
     find_yield_aid(setup);
     if (probe && runs_our_tests(setup) && !run_probe(setup))
         return false;
     find_yield_aid(setup);
-    if (probe && setup->library.share_topology && !setup->options.pristine)
+    if (probe && setup->library.share_topology && setup->cluster.count == 0 &&
+        !setup->options.pristine)
         topology_share(&setup->topology_env);
     return !interruption();
 }

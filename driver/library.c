@@ -12,15 +12,16 @@ static const struct {
 } schema[] = {
     {"library", "name version-after", "launcher launcher-version-after"},
     {"launch", "",
-     "versions arg lacks env quick-env parallel-env crowded-env preload-yield ranks-per-core "
+     "versions arg slurm-arg place crowded-place lost lacks env quick-env parallel-env crowded-env "
+     "preload-yield ranks-per-core "
      "share-topology returns-abort-code harmless crash timeout launch-error"},
-    {"defect", "versions test outcome rule what passes", "case ranks intermittent"},
-    {"waiver", "outcome reason ticket", "test entry case versions ranks intermittent rule"},
+    {"defect", "versions test outcome rule what passes", "case ranks nodes intermittent"},
+    {"waiver", "outcome reason ticket", "test entry case versions ranks nodes intermittent rule"},
 };
 
 /* Any other key may be repeated. */
 static const char single_keys[] =
-    "name launcher versions preload-yield ranks-per-core outcome ranks "
+    "name launcher place crowded-place nodes versions preload-yield ranks-per-core outcome ranks "
     "share-topology returns-abort-code intermittent rule what passes reason ticket";
 
 const char *outcome_name(Outcome outcome)
@@ -68,7 +69,7 @@ static const char *check_value(const char *key, const char *value)
         return "a comment on a line of its own";
     if (same(key, "outcome"))
         return parse_outcomes(value) ? NULL : "some of wrong, crash and hang";
-    if (same(key, "ranks"))
+    if (same(key, "ranks") || same(key, "nodes"))
         return parse_range(value, &range) ? NULL : "a range such as 2, 2+ or 2-8";
     if (same(key, "ranks-per-core"))
         return parse_whole(value, 1, 64, &number) ? NULL : "a whole number from 1 to 64";
@@ -208,6 +209,10 @@ static void add_launch(const Section *section, Library *library)
 {
     long long ranks;
     section_values(section, "arg", &library->args);
+    list_split(&library->slurm_args, section_value(section, "slurm-arg", ""), " \t");
+    list_split(&library->place, section_value(section, "place", ""), " \t");
+    list_split(&library->crowded_place, section_value(section, "crowded-place", ""), " \t");
+    section_values(section, "lost", &library->signs.lost);
     section_values(section, "lacks", &library->lacks);
     section_values(section, "env", &library->env);
     section_values(section, "quick-env", &library->quick_env);
@@ -222,6 +227,16 @@ static void add_launch(const Section *section, Library *library)
         library->ranks_per_core = (int)ranks;
 }
 
+void library_add_launcher(const Catalogue *catalogue, const char *name, Library *library)
+{
+    for (size_t i = 0; i < catalogue->conf.count; i++) {
+        const Section *section = &catalogue->conf.sections[i];
+        const char *file = path_leaf(section->place.file);
+        if (same(section->name, "launch") && starts_with(file, name) && file[strlen(name)] == '.')
+            add_launch(section, library);
+    }
+}
+
 static void add_defect(const Section *section, Library *library)
 {
     Defect defect = {.place = section->place,
@@ -232,6 +247,7 @@ static void add_defect(const Section *section, Library *library)
                      .ticket = section_value(section, "ticket", NULL),
                      .passes = section_value(section, "passes", "")};
     parse_range(section_value(section, "ranks", "1+"), &defect.ranks);
+    parse_range(section_value(section, "nodes", "1+"), &defect.nodes);
     section_values(section, "test", &defect.tests);
     section_values(section, "entry", &defect.entries);
     section_values(section, "case", &defect.cases);
@@ -308,10 +324,11 @@ void library_from_probe(const Catalogue *catalogue, const char *text, Library *l
 void library_free(Library *library)
 {
     Signs *signs = &library->signs;
-    List *lists[] = {&library->args,      &library->lacks,        &library->env,
-                     &library->quick_env, &library->parallel_env, &library->crowded_env,
-                     &signs->harmless,    &signs->crash,          &signs->timeout,
-                     &signs->launch_error};
+    List *lists[] = {&library->args,       &library->lacks,        &library->env,
+                     &library->quick_env,  &library->parallel_env, &library->crowded_env,
+                     &signs->harmless,     &signs->crash,          &signs->timeout,
+                     &signs->launch_error, &signs->lost,           &library->slurm_args,
+                     &library->place,      &library->crowded_place};
     for (size_t i = 0; i < COUNT(lists); i++)
         list_free(lists[i]);
     for (size_t i = 0; i < library->defect_count; i++) {
@@ -350,5 +367,7 @@ bool defect_names(const Defect *defect, const Entry *entry)
 
 bool defect_applies(const Defect *defect, const Entry *entry)
 {
-    return in_range(defect->ranks, entry->np) && defect_names(defect, entry);
+    return in_range(defect->ranks, entry->np) &&
+           in_range(defect->nodes, entry->nodes > 1 ? entry->nodes : 1) &&
+           defect_names(defect, entry);
 }

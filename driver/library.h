@@ -19,21 +19,21 @@ typedef struct {
     Place place;
     List tests, entries, cases; /* globs; with no case, the defect covers the whole entry */
     unsigned outcomes;
-    Range ranks;
+    Range ranks, nodes;
     bool intermittent;
     const char *rule, *what, *passes, *ticket;
 } Defect;
 
 /* Globs for lines of output that mean something. */
 typedef struct {
-    List harmless, crash, timeout, launch_error;
+    List harmless, crash, timeout, launch_error, lost;
 } Signs;
 
 /* What holds for one version of one library. It points into the catalogue. */
 typedef struct {
     const char *name; /* null if the library is not in the catalogue */
     char *version;
-    List args, lacks;
+    List args, slurm_args, place, crowded_place, lacks;
     List env, quick_env, parallel_env, crowded_env;
     bool preload_yield, share_topology, returns_abort_code;
     int ranks_per_core;
@@ -58,6 +58,8 @@ void catalogue_free(Catalogue *catalogue);
  * unknown one gets no flags, but the signs of trouble of all the others. */
 void library_from_launcher(const Catalogue *catalogue, const char *text, Library *library);
 void library_from_probe(const Catalogue *catalogue, const char *text, Library *library);
+/* Adds the [launch] sections of NAME.conf, which is about a launcher that serves any library. */
+void library_add_launcher(const Catalogue *catalogue, const char *name, Library *library);
 /* Those two call this. With `version` null, it adds the waivers of all versions. */
 void library_add_waivers(const Catalogue *catalogue, const char *version, Library *library);
 void library_free(Library *library);

@@ -6,14 +6,18 @@
 #include "conclude.h"
 #include "escape.h"
 #include "header.h"
+#include "hosts.h"
 #include "launch.h"
 #include "launcher.h"
+#include "merge.h"
 #include "path.h"
 #include "report.h"
 #include "repro.h"
 #include "rerun.h"
 #include "run.h"
 #include "select.h"
+#include "shard.h"
+#include "submit.h"
 #include "waive.h"
 
 #include <fcntl.h>
@@ -142,7 +146,8 @@ static int act_on_selection(Setup *setup, const Rerun *rerun, int argc, char **a
     const Options *options = &setup->options;
     Problems problems = {0};
     bool loaded = setup_load(setup, &problems) && select_entries(setup) &&
-                  (!rerun || rerun_select(rerun, setup));
+                  (!rerun || rerun_select(rerun, setup)) && shard_select(setup) &&
+                  hosts_find(setup);
     if (loaded && options->check) {
         printf("%zu entries in %zu lists: %d errors, %d warnings\n", setup->suite.count,
                setup->suite.files.count, problems.errors, problems.warnings);
@@ -205,6 +210,8 @@ static const struct {
     {"bench", bench_main, true, true},
     {"compare", run_compare, true, false},
     {"report", report_main, false, false},
+    {"merge", merge_main, false, false},
+    {"submit", submit_main, false, true},
     {"waive", waive_main, false, false},
     {"repro", repro_main, false, true},
 };
@@ -229,6 +236,9 @@ int main(int argc, char **argv)
         puts("runtests (" PACKAGE_NAME ") " PACKAGE_VERSION);
     } else if (options->bench_option && !commands[command].takes_bench_options) {
         complain("--%s is an option of runtests bench", options->bench_option);
+        status = EXIT_SETUP;
+    } else if (options->submit_option && commands[command].run != submit_main) {
+        complain("--%s is an option of runtests submit", options->submit_option);
         status = EXIT_SETUP;
     } else {
         if (commands[command].starts_jobs)

@@ -58,6 +58,19 @@ bool rule_from_name(const char *name, Rule *rule)
     return index < RULE_COUNT;
 }
 
+static const char *const placement_names[PLACE_COUNT] = {"blocks", "one-node", "per-node"};
+
+const char *placement_name(Placement placement)
+{
+    return placement_names[placement];
+}
+
+bool placement_from_name(const char *name, Placement *placement)
+{
+    *placement = (Placement)index_of(name, placement_names, PLACE_COUNT);
+    return *placement < PLACE_COUNT;
+}
+
 bool parse_range(const char *text, Range *range)
 {
     char *end;

@@ -49,6 +49,12 @@ typedef enum {
 const char *rule_name(Rule rule);
 bool rule_from_name(const char *name, Rule *rule);
 
+/* Where an entry's ranks go on a cluster. */
+typedef enum { PLACE_BLOCKS, PLACE_ONE_NODE, PLACE_PER_NODE, PLACE_COUNT } Placement;
+
+const char *placement_name(Placement placement);
+bool placement_from_name(const char *name, Placement *placement);
+
 typedef struct {
     int least, most;
 } Range;
@@ -85,7 +91,9 @@ typedef struct {
 
     /* From the run's options. */
     int np, asked_np;
-    char *setting; /* its values of the variables that --env sweeps, or null */
+    char *setting; /* its values of what --env and --placement sweep, or null */
+    Placement placement;
+    int nodes; /* that its ranks span; 0 if that is left to the launcher */
     bool kept_own_np;
     long long seed_offset; /* from the run's seed */
     char *fused;           /* its name in the fused runner, if only that can run it */

@@ -66,7 +66,7 @@ static const Option table[] = {
     {"overlay-queue", NULL, STRING, AT(configuration[4]), "WORD", "for its fifth"},
 
     GROUP("How to launch"),
-    {"mpiexec", "MPIEXEC", STRING, AT(launcher), "CMD", "the launcher"},
+    {"mpiexec", "MPIEXEC", STRING, AT(launcher), "CMD", "the launcher, or a template with {np}"},
     {"np-flag", NULL, STRING, AT(np_flag), "FLAG", "its flag for the count (default: -n)"},
     {"mpiexecarg", "MPITEST_MPIEXECARG", WORDS, AT(launcher_args), "ARGS", "more arguments for it"},
     {"execarg", NULL, WORDS, AT(launcher_args), "ARGS", NULL},
@@ -90,6 +90,24 @@ static const Option table[] = {
     {"abi-library", NULL, STRING, AT(abi_library), "FILE",
      "the libmpi_abi.so to test, in an ABI build"},
     {"libraries", NULL, STRING, AT(libraries), "DIR", "launcher data and known defects"},
+
+    GROUP("Clusters"),
+    {"hostfile", NULL, STRING, AT(hostfile), "FILE", "the nodes (default: those of the Slurm job)"},
+    {"placement", NULL, COMMAS, AT(placements), "A,B",
+     "blocks (default), one-node, per-node or launcher"},
+    {"shard", NULL, STRING, AT(shard), "K/N", "run only part K of N; runtests merge joins them"},
+    {"times", NULL, STRING, AT(times), "RECORD", "balance the parts by the times of this run"},
+
+    GROUP("For runtests submit"),
+    {"shards", NULL, POSITIVE, AT(submit.shards), "N", "jobs in the array (default: 4)"},
+    {"nodes", NULL, POSITIVE, AT(submit.nodes), "N", "of each (default: 2)"},
+    {"cpus", NULL, POSITIVE, AT(submit.cpus), "N", "on each node (default: 4)"},
+    {"partition", NULL, STRING, AT(submit.partition), "NAME", "as for sbatch"},
+    {"account", NULL, STRING, AT(submit.account), "NAME", "as for sbatch"},
+    {"time-limit", NULL, STRING, AT(submit.time_limit), "TIME",
+     "of each job, as for sbatch --time"},
+    {"sbatch", NULL, WORDS, AT(submit.more), "ARGS", "more arguments for sbatch"},
+    {"no-wait", NULL, FLAG, AT(submit.no_wait), NULL, "return at once; --resume waits and merges"},
 
     GROUP("Speed"),
     {"j", NULL, POSITIVE, AT(jobs), "N", "run up to N entries at once (default: by cores)"},
@@ -125,7 +143,7 @@ static const Option table[] = {
     {"htmlfile", NULL, STRING, AT(reports[REPORT_HTML]), "FILE", "a web page"},
     {"mdfile", NULL, STRING, AT(reports[REPORT_MARKDOWN]), "FILE", "a short summary in Markdown"},
     {"csvfile", NULL, STRING, AT(reports[REPORT_CSV]), "FILE", "a row for each entry"},
-    {"o", NULL, STRING, AT(target), "PATH", "what report, waive or repro writes"},
+    {"o", NULL, STRING, AT(target), "PATH", "what report, waive, repro or merge writes"},
     {"noxmlclose", "NOXMLCLOSE", FLAG, AT(no_xml_close), NULL, "leave the XML open for more"},
     {"verbose", "RUNTESTS_VERBOSE", FLAG, AT(verbose), NULL, "show builds, commands and output"},
     {NULL, "VERBOSE", FLAG, AT(verbose), NULL, NULL},
@@ -170,6 +188,8 @@ static const char usage[] = "Usage: runtests [options] [PATTERN...]\n"
                             "       runtests compare [options] OLD NEW\n"
                             "       runtests waive -o FILE [RECORD]\n"
                             "       runtests repro [-o DIR] ID\n"
+                            "       runtests submit [options] [PATTERN...]\n"
+                            "       runtests merge [-o FILE] RECORD...\n"
                             "       runtests bench [options] [PATTERN...]\n";
 
 void options_print_help(FILE *file)
@@ -315,6 +335,8 @@ bool options_parse(Options *options, int argc, char **argv)
             return complain("-%s=%s: expected %s", option->name, value, wanted);
         if (option->field >= AT(bench) && option->field < AT(bench) + sizeof(BenchOptions))
             options->bench_option = option->name;
+        if (option->field >= AT(submit) && option->field < AT(submit) + sizeof(SubmitOptions))
+            options->submit_option = option->name;
     }
     return true;
 }
@@ -352,9 +374,17 @@ void options_filter(const List *words, const List *dropped, List *kept)
 
 void options_free(Options *options)
 {
-    List *lists[] = {&options->patterns, &options->gpus,     &options->settings,
-                     &options->waivers,  &options->overlays, &options->launcher_args,
-                     &options->wrapper,  &options->harmless, &options->bench.baseline_wrapper};
+    List *lists[] = {&options->patterns,
+                     &options->gpus,
+                     &options->placements,
+                     &options->submit.more,
+                     &options->settings,
+                     &options->waivers,
+                     &options->overlays,
+                     &options->launcher_args,
+                     &options->wrapper,
+                     &options->harmless,
+                     &options->bench.baseline_wrapper};
     for (size_t i = 0; i < COUNT(lists); i++)
         list_free(lists[i]);
 }

@@ -22,6 +22,14 @@ typedef struct {
     double seconds, threshold, alpha;
 } BenchOptions;
 
+/* For `runtests submit`. */
+typedef struct {
+    const char *partition, *account, *time_limit;
+    long long shards, nodes, cpus;
+    List more;
+    bool no_wait;
+} SubmitOptions;
+
 /* Numbers are 0 and strings null unless they were given, where no default is noted. */
 typedef struct {
     List patterns;
@@ -42,6 +50,12 @@ typedef struct {
     long long ppn, time_limit;                      /* time_limit: 180 */
     double time_factor, memory_gb, memory_factor;   /* factors: 1 */
     bool singleton, no_build, clean_up, individual; /* clean_up: true */
+
+    /* Clusters */
+    const char *hostfile, *shard, *times;
+    List placements;
+    SubmitOptions submit;
+    const char *submit_option; /* the name of one of those that was given */
 
     /* Speed */
     long long jobs, cores;

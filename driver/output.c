@@ -3,6 +3,7 @@
 #include "escape.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 /* Launchers explain themselves briefly, so in a flood only so many lines are searched for that. */
 enum { MAX_LINE = 8192, MAX_QUOTED = 200, MAX_STRAYS_SEARCHED = 100000 };
@@ -49,6 +50,8 @@ static void look_for_trouble(Output *output, const char *line)
         keep_first(&output->crash, line);
     if (list_matches(&signs->timeout, line))
         keep_first(&output->timeout, line);
+    if (list_matches(&signs->lost, line))
+        keep_first(&output->lost, line);
     if (list_matches(&signs->launch_error, line))
         keep_first(&output->launch_error, line);
 }
@@ -56,6 +59,11 @@ static void look_for_trouble(Output *output, const char *line)
 /* `whole` is false if part of the line is missing or hidden behind a NUL byte. */
 static void classify(Output *output, char *raw, bool whole)
 {
+    if (output->cases && starts_with(raw, START_MARK)) {
+        output->ranks_started++;
+        output->has_step |= parse_whole(trim(raw + strlen(START_MARK)), 0, INT_MAX, &output->step);
+        return;
+    }
     if (output->cases && whole && cases_event(output->cases, raw))
         return;
     bool indented = isspace((unsigned char)*raw);
@@ -171,7 +179,7 @@ void output_free(Output *output)
 {
     char *lines[] = {output->found_errors, output->first_stray, output->first_warning,
                      output->skip_reason,  output->crash,       output->timeout,
-                     output->launch_error};
+                     output->launch_error, output->lost};
     for (size_t i = 0; i < COUNT(lines); i++)
         free(lines[i]);
     text_free(&output->head);

@@ -6,6 +6,9 @@
 
 enum { OUTPUT_KEPT_EACH_END = 16 * 1024 };
 
+/* On a cluster each rank prints this, and its Slurm step, as it starts. */
+#define START_MARK EVENT_PREFIX "started "
+
 typedef struct {
     /* Set by the caller; each may be null. */
     const Signs *signs;
@@ -17,6 +20,9 @@ typedef struct {
     /* The first line of each kind, or null. */
     char *found_errors, *first_stray, *first_warning, *skip_reason;
     char *crash, *timeout, *launch_error;
+    char *lost; /* the line by which the cluster, not the test, has failed */
+    long long ranks_started, step;
+    bool has_step;
 
     long long bytes;
     Text head, tail, line;

@@ -45,6 +45,12 @@ const char *path_below(const char *root, const char *path)
     return !*rest ? "." : *rest == '/' ? rest + 1 : NULL;
 }
 
+char *record_sibling(const char *path, const char *ending)
+{
+    size_t stem = strlen(path) - (ends_with(path, ".jsonl") ? strlen(".jsonl") : 0);
+    return format("%.*s%s", (int)stem, path, ending);
+}
+
 char *path_absolute(const char *path)
 {
     char *here = realpath(".", NULL);
@@ -146,4 +152,25 @@ static int remove_one(const char *path, const struct stat *status, int kind, str
 void remove_tree(const char *path)
 {
     nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+bool replace_file(const char *path, const char *bytes, size_t size)
+{
+    char *resolved = realpath(path, NULL);
+    const char *target = resolved ? resolved : path;
+    char *fresh = format("%s.%ld.new", target, (long)getpid());
+    struct stat status;
+    int fd = open(fresh, O_WRONLY | O_CREAT | O_EXCL, 0666);
+    bool written = fd >= 0 && write_all(fd, bytes, size) &&
+                   (stat(target, &status) != 0 || fchmod(fd, status.st_mode) == 0) &&
+                   fsync(fd) == 0 && rename(fresh, target) == 0;
+    if (!written) {
+        complain("cannot write %s: %s", path, strerror(errno));
+        unlink(fresh);
+    }
+    if (fd >= 0)
+        close(fd);
+    free(fresh);
+    free(resolved);
+    return written;
 }

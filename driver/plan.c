@@ -31,6 +31,10 @@ bool plan_fits(const Plan *plan, const Task *task)
 {
     if (plan->jobs == 0)
         return true;
+    if (plan->cluster.count > 0)
+        return plan->jobs < plan->max_jobs &&
+               plan->memory_gb + task->entry->memory_gb <= plan->max_memory_gb &&
+               cluster_find(&plan->cluster, task->entry, task->alone, NULL);
     bool careful = task->wants_cores || plan->jobs_wanting_cores > 0;
     return !task->alone && plan->alone_jobs == 0 && plan->jobs < plan->max_jobs &&
            plan->ranks + entry_processes(task->entry) <=
@@ -41,6 +45,9 @@ bool plan_fits(const Plan *plan, const Task *task)
 bool plan_is_crowded(const Plan *plan, const Task *task)
 {
     long ranks = entry_processes(task->entry);
+    /* A CPU of a cluster may be one thread of a core, or less. */
+    if (plan->cluster.count > 0)
+        return true;
     if (!task->alone && plan->max_jobs > 1 && plan->max_ranks > plan->cores)
         ranks += plan->ranks + plan->waiting_ranks;
     return ranks > plan->cores;
@@ -55,13 +62,17 @@ static void account(Plan *plan, const Task *task, int sign)
     plan->memory_gb = plan->jobs ? plan->memory_gb + sign * task->entry->memory_gb : 0;
 }
 
-void plan_start(Plan *plan, const Task *task)
+void plan_start(Plan *plan, Task *task)
 {
+    if (plan->cluster.count > 0 &&
+        cluster_find(&plan->cluster, task->entry, task->alone, &task->spot))
+        cluster_take(&plan->cluster, &task->spot);
     account(plan, task, 1);
 }
 
-void plan_finish(Plan *plan, const Task *task)
+void plan_finish(Plan *plan, Task *task)
 {
+    cluster_give_back(&plan->cluster, &task->spot);
     account(plan, task, -1);
 }
 

@@ -2,7 +2,7 @@
 #ifndef PLAN_H
 #define PLAN_H
 
-#include "model.h"
+#include "cluster.h"
 #include "tally.h"
 
 typedef struct Task {
@@ -15,12 +15,15 @@ typedef struct Task {
     long long round;  /* how many further seeds --soak has drawn */
     json_t *earlier;  /* the result that is being confirmed, or that of the last round */
     Tally tally;
+    Spot spot; /* its nodes, while it runs on a cluster */
 } Task;
 
 typedef struct {
     int cores, max_jobs;
     long max_ranks;
     double max_memory_gb;
+
+    Cluster cluster; /* if it has nodes, they take the place of `cores` and `max_ranks` */
 
     Task *first, *last;
     long waiting_ranks;
@@ -30,6 +33,9 @@ typedef struct {
     double memory_gb;
 } Plan;
 
+/* How far down the queue to look for an entry that fits. */
+enum { LOOK_AHEAD = 256 };
+
 void plan_push_back(Plan *plan, Task *task);
 void plan_push_front(Plan *plan, Task *task);
 /* Takes the task after `before`, or the first, off the queue. */
@@ -38,8 +44,8 @@ Task *plan_take(Plan *plan, Task *before);
 bool plan_fits(const Plan *plan, const Task *task);
 /* Whether ranks may outnumber cores while the task, which is off the queue, runs. */
 bool plan_is_crowded(const Plan *plan, const Task *task);
-void plan_start(Plan *plan, const Task *task);
-void plan_finish(Plan *plan, const Task *task);
+void plan_start(Plan *plan, Task *task);
+void plan_finish(Plan *plan, Task *task);
 void plan_give_own_cores(Plan *plan, Task *running);
 
 /* Longest first, and those that run alone last; otherwise in testlist order. */

@@ -2,11 +2,12 @@
 
 #include "attempt.h"
 #include "conclude.h"
+#include "path.h"
 
 /* They say how the last run was to end or be reported, not what it tested. */
 static const char not_taken_up[] =
     "record xmlfile tapfile junitfile htmlfile mdfile csvfile noxmlclose resume rerun-failed soak "
-    "repeat until-fail retries max-failures exit-zero bisect verbose showprogress";
+    "repeat until-fail retries max-failures exit-zero bisect verbose showprogress shard times";
 
 bool rerun_begin(Rerun *rerun, Options *options, int argc, char **argv)
 {
@@ -14,8 +15,7 @@ bool rerun_begin(Rerun *rerun, Options *options, int argc, char **argv)
     List old = {0}, dropped = {0};
     if (!open_record(&rerun->last, path))
         return false;
-    size_t stem = strlen(path) - (ends_with(path, ".jsonl") ? strlen(".jsonl") : 0);
-    rerun->record = format("%.*s.rerun.jsonl", (int)stem, path);
+    rerun->record = record_sibling(path, ".rerun.jsonl");
 
     get_list(rerun->last.header, "options", &old);
     list_split(&dropped, not_taken_up, " ");

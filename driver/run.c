@@ -11,8 +11,6 @@
 #include <limits.h>
 #include <math.h>
 
-/* How far down the queue to look for an entry that fits. */
-enum { LOOK_AHEAD = 256 };
 /* MPICH's driver gives up when most entries run out long limits. */
 enum { SEVERE_TO_GIVE_UP = 5, SEVERE_LIMIT = 60 };
 /* An entry that needs this share of its limit gets cores of its own. */
@@ -33,6 +31,7 @@ typedef struct {
     unsigned long looks;
     double wake_at, soak_until, work, work_done;
     long launched, failures, severe;
+    bool lost;         /* the cluster has failed a launch */
     char *stop_reason; /* once set, nothing more is started */
 } Run;
 
@@ -287,6 +286,15 @@ static void job_ended(Run *run, Job *job)
     /* What ends just as the run is interrupted may have been hit by the same signal. */
     bool cut_short =
         job->cancelled || (interruption() && (job->ending.signal || job->ending.exit_status));
+    char *lost = active_end_step(active);
+    if (lost) {
+        release(run, active);
+        run->lost = true;
+        stop(run, copy_string(lost));
+        abandon(run, task, lost);
+        free(lost);
+        return;
+    }
     bool more = !cut_short && active_absorb(active);
     if (more && !interruption()) {
         launch(run, active);
@@ -355,12 +363,18 @@ static Plan make_plan(const Setup *setup)
 {
     const Options *options = &setup->options;
     unsigned aids = possible_aids(setup);
-    Plan plan = {.cores = setup->cores, .max_jobs = MAX_JOBS, .max_memory_gb = setup->memory_gb};
+    Plan plan = {
+        .cores = setup->cores, .max_jobs = MAX_LOCAL_JOBS, .max_memory_gb = setup->memory_gb};
     plan.max_ranks = (long)setup->cores * (aids & AID_YIELD ? setup->library.ranks_per_core : 1);
+    if (setup->cluster.count > 0) {
+        plan.cluster = cluster_idle_copy(&setup->cluster);
+        plan.max_jobs = jobs_possible();
+        plan.max_ranks = plan.cores;
+    }
     if (!(aids & AID_PARALLEL)) {
         plan.max_jobs = 1;
     } else if (options->jobs) {
-        plan.max_jobs = options->jobs < MAX_JOBS ? (int)options->jobs : MAX_JOBS;
+        plan.max_jobs = options->jobs < plan.max_jobs ? (int)options->jobs : plan.max_jobs;
         plan.max_ranks = LONG_MAX;
     }
     return plan;
@@ -431,12 +445,13 @@ void run_entries(const Setup *setup, const json_t *header, const Record *earlier
     console_clear(&run.console);
     if (setup->options.show_dots)
         putchar('\n');
-    if (run.stop_reason && (run.plan.first || interruption()))
+    if (run.stop_reason && (run.plan.first || run.lost || interruption()))
         complain("%s; --resume runs the rest", run.stop_reason);
     while (run.plan.first)
         abandon(&run, plan_take(&run.plan, NULL), run.stop_reason);
     recorder_sync(recorder);
     sharing_free(&run.sharing);
+    free(run.plan.cluster.nodes);
     free(run.stop_reason);
     free(tasks);
 }

@@ -61,10 +61,10 @@ static bool repeats_launch(json_t *seen, const Entry *entry)
     char *args = list_join(&entry->args, "\n"), *env = list_join(&entry->env, "\n");
     char *flags = list_join(&entry->launcher_args, "\n");
     char *gpus = list_join(&entry->gpus, ",");
-    char *key = format("%s/%s %d\t%s\t%s\t%s\t%s %d %d %d %d %d %g", entry->folder->name,
+    char *key = format("%s/%s %d\t%s\t%s\t%s\t%s %d %d %d %d %d %g %d", entry->folder->name,
                        entry->name, entry->np, args, env, flags, gpus, entry->rule,
                        entry->exit_status, entry->xfail != NULL, entry->beyond_standard,
-                       entry->least_edition, entry->memory_gb);
+                       entry->least_edition, entry->memory_gb, entry->placement);
     bool repeats = json_object_get(seen, key) != NULL;
     json_object_set_new_nocheck(seen, key, json_true());
     free(key);
@@ -167,7 +167,7 @@ static char *reason_to_skip(const Setup *setup, const Entry *entry)
     for (size_t i = 0; i < entry->launcher_args.count; i++)
         if (list_matches(&setup->library.lacks, entry->launcher_args.items[i]))
             return format("the launcher has no %s", entry->launcher_args.items[i]);
-    return NULL;
+    return cluster_refusal(&setup->cluster, entry);
 }
 
 void apply_skips(Setup *setup)
@@ -177,6 +177,8 @@ void apply_skips(Setup *setup)
         char *reason = reason_to_skip(setup, entry);
         if (reason)
             entry_settle(entry, STATUS_SKIP, reason);
+        if (setup->cluster.count > 0)
+            entry->nodes = cluster_nodes_for(&setup->cluster, entry);
         if (entry->abort_code && setup->library.returns_abort_code)
             entry->exit_status = entry->abort_code;
     }

@@ -47,7 +47,7 @@ static List copy_list(const List *list)
     return copy;
 }
 
-static Entry entry_with(const Entry *entry, const char *choice)
+static Entry entry_with(const Entry *entry, const char *choice, bool is_placement)
 {
     Entry copy = *entry;
     Text word = {0};
@@ -64,21 +64,24 @@ static Entry entry_with(const Entry *entry, const char *choice)
     copy.gpus = copy_list(&entry->gpus);
     /* In front, so that what the test itself needs wins. */
     copy.env = (List){0};
-    list_add(&copy.env, choice);
+    if (is_placement)
+        placement_from_name(choice, &copy.placement);
+    else
+        list_add(&copy.env, choice);
     list_extend(&copy.env, &entry->env);
     free(shown);
     text_free(&word);
     return copy;
 }
 
-static bool multiply(Suite *suite, const List *choices)
+static bool multiply(Suite *suite, const List *choices, bool are_placements)
 {
     if (suite->count * choices->count > MAX_SWEPT_ENTRIES)
-        return complain("--env: the sweep has more than %d entries", MAX_SWEPT_ENTRIES);
+        return complain("the sweep has more than %d entries", MAX_SWEPT_ENTRIES);
     Entry *entries = zeroed(suite->count * choices->count, sizeof *entries), *next = entries;
     for (size_t i = 0; i < suite->count; i++) {
         for (size_t j = 0; j < choices->count; j++)
-            *next++ = entry_with(&suite->entries[i], choices->items[j]);
+            *next++ = entry_with(&suite->entries[i], choices->items[j], are_placements);
         entry_free(&suite->entries[i]);
     }
     free(suite->entries);
@@ -96,6 +99,22 @@ static bool is_given_earlier(const List *options, size_t number)
     return false;
 }
 
+static bool apply_placements(Suite *suite, const List *names)
+{
+    Placement placement = PLACE_BLOCKS;
+    if (names->count == 1 && same(names->items[0], "launcher"))
+        return true;
+    for (size_t i = 0; i < names->count; i++)
+        if (!placement_from_name(names->items[i], &placement) ||
+            list_has(&(List){names->items, i}, names->items[i]))
+            return complain("--placement %s: expected launcher, or each of blocks, one-node and "
+                            "per-node at most once",
+                            names->items[i]);
+    for (size_t i = 0; i < suite->count; i++)
+        suite->entries[i].placement = placement;
+    return names->count < 2 || multiply(suite, names, true);
+}
+
 bool settings_apply(Setup *setup)
 {
     const List *options = &setup->options.settings;
@@ -108,8 +127,8 @@ bool settings_apply(Setup *setup)
         if (valid && choices.count == 1)
             list_extend(&setup->fixed_env, &choices);
         else if (valid)
-            valid = multiply(&setup->suite, &choices);
+            valid = multiply(&setup->suite, &choices, false);
         list_free(&choices);
     }
-    return valid;
+    return valid && apply_placements(&setup->suite, &setup->options.placements);
 }

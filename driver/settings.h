@@ -1,4 +1,4 @@
-/* --env: variables for every launch, and sweeps over their values. */
+/* --env and --placement: settings for every launch, and sweeps over their values. */
 #ifndef SETTINGS_H
 #define SETTINGS_H
 

@@ -101,6 +101,7 @@ static bool resolve_paths(Setup *setup)
     const char *scratch = setup->options.scratch, *library = setup->options.abi_library;
     if (scratch && (!is_folder(scratch) || access(scratch, W_OK) != 0))
         return complain("--scratch %s: expected a folder that can be written to", scratch);
+    setup->here = path_absolute(".");
     setup->scratch = scratch ? path_absolute(scratch) : NULL;
     setup->abi_library = library ? path_absolute(library) : NULL;
     if (library && (is_folder(library) || access(library, R_OK) != 0))
@@ -149,10 +150,7 @@ bool setup_load(Setup *setup, Problems *problems)
     if (usable)
         warn_of_idle_waivers(setup, problems);
 
-    char *messages = printable(text_string(&problems->messages));
-    fputs(messages, stderr);
-    free(messages);
-    text_free(&problems->messages);
+    problems_print(problems);
     return usable;
 }
 
@@ -165,11 +163,16 @@ void setup_free(Setup *setup)
 {
     char *strings[] = {setup->home.driver, setup->home.build,    setup->home.source,
                        setup->top,         setup->home.launcher, setup->library_text,
-                       setup->yield_aid,   setup->scratch,       setup->abi_library};
+                       setup->yield_aid,   setup->scratch,       setup->abi_library,
+                       setup->here};
     for (size_t i = 0; i < COUNT(strings); i++)
         free(strings[i]);
     free(setup->selected);
     list_free(&setup->fixed_env);
+    json_decref(setup->shard);
+    cluster_free(&setup->cluster);
+    list_free(&setup->place);
+    list_free(&setup->crowded_place);
     list_free(&setup->launcher);
     list_free(&setup->topology_env);
     library_free(&setup->library);

@@ -2,6 +2,8 @@
 #ifndef SETUP_H
 #define SETUP_H
 
+#include "cluster.h"
+#include "json.h"
 #include "library.h"
 #include "options.h"
 
@@ -17,19 +19,23 @@ typedef struct {
     char *top;                   /* the start folder, or its counterpart in the build tree */
     char *scratch, *abi_library; /* those options as absolute paths, or null */
     List fixed_env;              /* from --env, with one value each */
+    char *here; /* where the driver was started; on a cluster, all nodes should see it */
     Suite suite;
     Entry **selected; /* in testlist order */
     size_t count;
+    json_t *shard; /* which part of the run that is, or null */
+    Cluster cluster;
     int cores;
     double memory_gb;
 
     Catalogue catalogue;
     Library library;
-    List launcher;      /* the command, with the flags that its library needs */
-    char *library_text; /* from the probe, or null */
-    int edition;        /* likewise, or 0 */
-    char *yield_aid;    /* the library to preload, or null */
-    List topology_env;  /* part of the quick-launch aid */
+    List launcher;             /* the command, with the flags that its library needs */
+    List place, crowded_place; /* its words for the nodes of a launch */
+    char *library_text;        /* from the probe, or null */
+    int edition;               /* likewise, or 0 */
+    char *yield_aid;           /* the library to preload, or null */
+    List topology_env;         /* part of the quick-launch aid */
 } Setup;
 
 void home_find(Home *home, const char *argv0);

@@ -6,11 +6,6 @@
 #include "path.h"
 #include "troubles.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 static const char preamble[] = "# Failures that we know of, for runtests --waivers.\n";
 
 typedef struct {
@@ -68,7 +63,8 @@ static bool applies_to(const Defect *waiver, const json_t *result)
     Entry entry = {.folder = &folder,
                    .name = copy_string(get_text(result, "name")),
                    .id = copy_string(get_text(result, "id")),
-                   .np = (int)get_whole(result, "np")};
+                   .np = (int)get_whole(result, "np"),
+                   .nodes = (int)json_array_size(json_object_get(result, "nodes"))};
     char *suffix = format(SETTING_MARK "%s", get_text(result, "setting"));
     if (ends_with(entry.id, suffix))
         entry.setting = copy_string(get_text(result, "setting"));
@@ -141,27 +137,6 @@ static size_t report_stale(const Record *record, const Library *waivers, const U
     return stale;
 }
 
-static bool replace_file(const char *path, const Text *content)
-{
-    char *resolved = realpath(path, NULL);
-    const char *target = resolved ? resolved : path;
-    char *fresh = format("%s.%ld.new", target, (long)getpid());
-    struct stat status;
-    int fd = open(fresh, O_WRONLY | O_CREAT | O_EXCL, 0666);
-    bool written = fd >= 0 && write_all(fd, content->data, content->size) &&
-                   (stat(target, &status) != 0 || fchmod(fd, status.st_mode) == 0) &&
-                   fsync(fd) == 0 && rename(fresh, target) == 0;
-    if (!written) {
-        complain("cannot write %s: %s", path, strerror(errno));
-        unlink(fresh);
-    }
-    if (fd >= 0)
-        close(fd);
-    free(fresh);
-    free(resolved);
-    return written;
-}
-
 /* Leaves the file's text, as UTF-8, in `content`. A file with a mistake is left alone. */
 static bool read_waivers(Catalogue *catalogue, const char *path, Text *content)
 {
@@ -178,10 +153,7 @@ static bool read_waivers(Catalogue *catalogue, const char *path, Text *content)
     }
     if (content->size > 0 && !ends_with(content->data, "\n"))
         text_put(content, "\n");
-    char *messages = printable(text_string(&problems.messages));
-    fputs(messages, stderr);
-    free(messages);
-    text_free(&problems.messages);
+    problems_print(&problems);
     return problems.errors == 0;
 }
 
@@ -202,7 +174,7 @@ static bool update(Setup *setup, const Record *record, const char *path, Text *c
     }
     size_t stale = report_stale(record, waivers, uses);
     free(uses);
-    if ((added > 0 || !path_exists(path)) && !replace_file(path, content))
+    if ((added > 0 || !path_exists(path)) && !replace_file(path, content->data, content->size))
         return false;
     printf("%s: %zu waivers added, %zu stale\n", path, added, stale);
     if (added > 0 && !setup->options.ticket)

@@ -15,7 +15,7 @@ TRACE='echo "${0#./}" >>"$NOTES/trace"'
 AWAIT='await() { until [ -e "$NOTES/$1" ]; do sleep 0.05; done; }'
 
 setup() {
-    unset "${!MPITEST_@}" "${!RUNTESTS_@}" MPIEXEC MPIEXEC_TIMEOUT V VERBOSE NOXMLCLOSE NO_COLOR \
+    unset "${!MPITEST_@}" "${!SLURM_@}" "${!RUNTESTS_@}" MPIEXEC MPIEXEC_TIMEOUT V VERBOSE NOXMLCLOSE NO_COLOR \
         MAKE MAKEFLAGS MFLAGS MAKELEVEL
     export NOTES=$BATS_TEST_TMPDIR/notes TMPDIR=$BATS_TEST_TMPDIR/tmp LC_ALL=C
     mkdir "$NOTES" "$TMPDIR" "$BATS_TEST_TMPDIR/work"

@@ -7,6 +7,10 @@ if HAVE_CMOCKA
 check_PROGRAMS = unit
 TESTS = unit
 endif
+EXTRA_PROGRAMS = simulate
+simulate_LDADD = $(top_builddir)/driver/libdriver.a $(DRIVER_LIBS)
+CLEANFILES = simulate
+
 unit_SOURCES = unit.c unit.h attempt.c library.c overlay.c record.c schedule.c testlist.c text.c \
 	verdict.c
 unit_SOURCES += statistics.c
