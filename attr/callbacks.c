@@ -1,5 +1,7 @@
 #include "callbacks.h"
 
+#include "mtest_trace.h"
+
 typedef struct Owed {
     struct Owed *next;
     bool copy;
@@ -52,6 +54,7 @@ static bool take(bool copy, Handle handle, int key, void *value, void *state, Ow
         "MPI-5.0 7.7.2: a callback receives the object, the key, the value and the key's state";
     Owed **best = NULL;
     int best_fit = 0;
+    MTEST_TRACE(trace_callback(copy, key, value));
     for (Owed **link = &owed; *link; link = &(*link)->next) {
         const Owed *entry = *link;
         int fit = 2 * same_handle(entry->object->handle, handle) + (entry->value == value);
@@ -61,6 +64,8 @@ static bool take(bool copy, Handle handle, int key, void *value, void *state, Ow
             best_fit = fit;
         }
     }
+    MTEST_TRACE(if (!best || (*best)->value != value)
+                    trace_extra_callback(copy, key, value, best ? rule : current_rule));
     if (!best) {
         MTEST_FAIL(current_rule, "expected no %s callback for key %d, got one with value %p",
                    kind_of(copy), key, value);
@@ -120,6 +125,8 @@ void end_call(bool (*may_come_later)(const Object *object))
             link = &(*link)->next;
             continue;
         }
+        MTEST_TRACE(
+            trace_missing_callback(entry->copy, entry->key->number, entry->value, current_rule));
         MTEST_FAIL(current_rule, "expected a %s callback for key %d of %s with value %p, got none",
                    kind_of(entry->copy), entry->key->number, entry->object->name, entry->value);
         drop(link);

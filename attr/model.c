@@ -1,5 +1,7 @@
 #include "callbacks.h"
 
+#include "mtest_trace.h"
+
 typedef struct Attribute {
     struct Attribute *next;
     const Key *key;
@@ -142,6 +144,9 @@ Key *create_key_with_state(Class class, Copy copy, Delete delete, void *state)
     Key *key = MTest_Zeroed(1, sizeof *key);
     *key = (Key){keys, class, MPI_KEYVAL_INVALID, copy, delete, state, false};
     begin_call(key_rule);
+    MTEST_TRACE(trace_copy_body(copy == COPY_CHANGED    ? "*out = (void *)~(uintptr_t)in; *flag = 1"
+                                : copy == COPY_DECLINED ? "*out = in; *flag = 0"
+                                                        : "*out = in; *flag = 1"));
     MTEST_CALL(calls_for(class)->create_key(copy, delete, &key->number, state));
     check_unique(key);
     return keys = key;
@@ -326,6 +331,8 @@ void check_attribute(const Object *object, const Key *key, const char *rule)
     int flag[2] = {expected ? 0 : -1, -1};
     begin_call("MPI-5.0 7.7.2: reading an attribute runs no callback");
     MTEST_CALL(calls_for(key->class)->get(object->handle, key->number, value, flag));
+    MTEST_TRACE(trace_check_flag(flag, expected, rule));
+    MTEST_TRACE(if (expected) trace_check_pointer(value, expected->value, rule));
     if (!expected && flag[0])
         MTEST_FAIL(rule, "key %d of %s: expected no attribute, got flag %d and value %p",
                    key->number, object->name, flag[0], value[0]);
