@@ -1,8 +1,14 @@
 #include "repro_pieces.h"
 
 static const char openers[] = " if ifdef ifndef ";
-/* Words that take parentheses within a declaration, and are not its name. */
-static const char decorations[] = " MTEST_PRINTF __attribute__ _Alignas _Atomic ";
+
+/* A macro or keyword that takes parentheses within a declaration, and is not its name. */
+static bool is_decoration(const Token *word)
+{
+    return word->kind == TOKEN_WORD && token_is(word + 1, "(") &&
+           (token_in(word, " __attribute__ _Alignas _Atomic _Static_assert ") ||
+            !word->text[strspn(word->text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")]);
+}
 
 /* The #elif, #else or #endif that goes with this line, or the end. */
 static Token *next_branch(Token *line)
@@ -77,6 +83,18 @@ static void mark_members(Tokens *tokens)
     }
 }
 
+/* Tags, too, are apart from other names. The blank before one becomes part of it. */
+static void mark_tags(Tokens *tokens)
+{
+    for (Token *tag = tokens->items; tag->kind; tag++)
+        if (token_in(tag - 1, " struct union enum ") && tag->kind == TOKEN_WORD && *tag->lead) {
+            char *text = format(" %s", tag->text);
+            free(tag->text);
+            tag->text = text;
+            tag->lead[0] = '\0';
+        }
+}
+
 static void declare_tags_and_constants(Source *source, const Piece *piece)
 {
     for (Token *token = piece->first; token < piece->past; token++) {
@@ -116,7 +134,7 @@ static void declare_declarators(Source *source, Piece *piece)
         piece->is_public &= !token_in(at, " static typedef ");
         is_extern |= token_is(at, "extern");
         bool is_call = token_is(at + 1, "(") && !token_is(at + 2, "*");
-        if (token_in(at, decorations) && token_is(at + 1, "(")) {
+        if (is_decoration(at)) {
             at = partner_of(at + 1);
         } else if (!named && at->kind == TOKEN_WORD &&
                    (is_call || token_in(at + 1, " ; , = [ ) "))) {
@@ -169,6 +187,14 @@ static Token *past(Token *token)
     return token + (token->kind != TOKEN_END);
 }
 
+static bool is_expansion(Token *first)
+{
+    if (!is_decoration(first) || token_in(first, " MTEST_PRINTF __attribute__ "))
+        return false;
+    const Token *next = past(partner_of(first + 1));
+    return !next->kind || strchr(next->lead, '\n') || token_in(next, " ; { ");
+}
+
 static void read_expansion(Source *source, Piece *piece)
 {
     piece->kind = token_is(piece->first, "_Static_assert") ? PIECE_UNWANTED : PIECE_EXPANSION;
@@ -207,11 +233,12 @@ void split_into_pieces(Source *source)
     int open = -1;
     source->names = json_object();
     mark_members(&source->tokens);
+    mark_tags(&source->tokens);
     for (Token *at = source->tokens.items; at->kind; source->count++) {
         Piece piece = {.first = at, .outer = open, .opening = -1};
         if (at->starts_directive)
             read_directive(source, &piece, &open);
-        else if (token_is(at + 1, "(") && !token_is(at + 2, "*") && !token_in(at, decorations))
+        else if (is_expansion(at))
             read_expansion(source, &piece);
         else
             read_declaration(source, &piece);

@@ -35,7 +35,7 @@ static void put_wrapper(Token *name, Text *text)
     for (const Token *at = first; usable && at <= close; at++) {
         text_printf(&declared, "%s ", at->text);
         usable = !token_is(at, "(");
-        if (usable && (at == close || token_is(at, ","))) {
+        if (usable && !token_is(at - 1, "void") && (at == close || token_is(at, ","))) {
             usable = put_parameter(first, at, &described, &passed);
             first = at + 1;
         }
@@ -44,8 +44,8 @@ static void put_wrapper(Token *name, Text *text)
         text_printf(text,
                     "#ifndef %s\nstatic inline int traced_%s(%s{ TRACE_CALL(%s, (%s), %s) }\n"
                     "#define %s traced_%s\n#endif\n",
-                    name->text, name->text, declared.data, name->text, passed.data, described.data,
-                    name->text, name->text);
+                    name->text, name->text, declared.data, name->text, text_string(&passed),
+                    text_string(&described), name->text, name->text);
     text_free(&declared);
     text_free(&described);
     text_free(&passed);

@@ -98,14 +98,14 @@ static void keep_condition(Trim *trim, const Scope *scope, Source *source, int o
             keep(trim, scope, source, &source->pieces[i]);
 }
 
-/* What a unit in use needs without naming it. */
+/* What a unit in use needs without naming it. Its structs may complete the types of a header. */
 static void keep_unnamed(Trim *trim, const Scope *scope)
 {
     for (size_t i = 0; i < scope->count; i++) {
         Source *source = scope->sources[i];
         for (Piece *piece = source->pieces; piece < source->pieces + source->count; piece++)
             if (piece->kind == PIECE_INCLUDE || piece->kind == PIECE_PRAGMA ||
-                piece->kind == PIECE_EXPANSION)
+                piece->kind == PIECE_EXPANSION || (i == 0 && token_is(piece->first, "struct")))
                 keep(trim, scope, source, piece);
     }
 }
@@ -139,7 +139,7 @@ static void rename_in(Source *source, const char *name, json_t *taken)
 {
     const char *leaf = path_leaf(source->path);
     char *fresh = format("%s_of_%.*s", name, (int)strcspn(leaf, "."), leaf);
-    for (char *at = fresh; *at; at++)
+    for (char *at = fresh + 1; *at; at++)
         *at = isalnum((unsigned char)*at) ? *at : '_';
     while (json_object_get(taken, fresh)) {
         char *longer = format("%s_", fresh);
@@ -163,7 +163,9 @@ static void claim_names(Source *source, bool public, json_t *taken)
             if (!public && holder && !same(holder, source->path))
                 rename_in(source, at->text, taken);
             else if (!holder && !(piece->kind == PIECE_MACRO && source->is_unit))
-                json_object_set_new(taken, at->text, json_string(public ? "*" : source->path));
+                json_object_set_new(
+                    taken, at->text,
+                    json_string(public && piece->kind != PIECE_EXPANSION ? "*" : source->path));
         }
 }
 

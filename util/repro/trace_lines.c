@@ -3,8 +3,6 @@
 
 #include <stdarg.h>
 
-enum { MAX_CHECKS = 4 };
-
 static Line *lines, **last_link = &lines;
 
 char *words(const char *format, ...)
@@ -75,8 +73,8 @@ void need_line(Line *line)
 void add_check(const char *text, const char *rule)
 {
     static int checks;
-    /* A dry run is wrong on purpose. */
-    if (!getenv("MPITEST_TRACE_DRY") && checks++ < MAX_CHECKS)
+    /* A dry run is wrong on purpose, and later failures may only follow from the first. */
+    if (!getenv("MPITEST_TRACE_DRY") && checks++ == 0)
         add_line(LINE_CHECK, words("%s,\n       %s);", text, literal(rule, strlen(rule))));
 }
 
