@@ -9,7 +9,7 @@ RUN_TESTS = $(top_builddir)/driver/runtests -srcdir='$(srcdir)' -tests='$(TESTLI
 	-testdirs='$(TESTDIRS)' -mpiexec='$(MPIEXEC)' $(RUNTESTS_OPTS) \
 	-record='$(SUMMARY_BASENAME).jsonl' -xmlfile='$(SUMMARY_BASENAME).xml' \
 	-tapfile='$(SUMMARY_BASENAME).tap' -junitfile='$(SUMMARY_BASENAME).junit.xml' \
-	-htmlfile='$(SUMMARY_BASENAME).html'
+	-htmlfile='$(SUMMARY_BASENAME).html' -mdfile='$(SUMMARY_BASENAME).md'
 
 # The driver builds the tests, so that one that does not compile costs only itself.
 testing:
@@ -17,4 +17,4 @@ testing:
 	@$(RUN_TESTS); status=$$?; echo $$status >$(STATUS_FILE); exit $$status
 
 .PHONY: testing
-DISTCLEANFILES = summary.jsonl summary.xml summary.tap summary.junit.xml summary.html
+DISTCLEANFILES = summary.jsonl summary.xml summary.tap summary.junit.xml summary.html summary.md

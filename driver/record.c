@@ -31,21 +31,60 @@ static json_t *read_line(FILE *file)
 
 static void index_results(Record *record)
 {
-    Status *statuses = zeroed(record->count, sizeof *statuses), status;
+    struct {
+        Status status;
+        bool known;
+    } *latest = zeroed(record->count, sizeof *latest);
+    Status status;
+    size_t line_number = 1;
     off_t offset = ftello(record->file);
     for (json_t *line; (line = read_line(record->file)); offset = ftello(record->file)) {
         json_t *number = json_object_get(record->numbers, get_text(line, "id"));
+        line_number++;
         if (number && status_from_name(get_text(line, "status"), &status)) {
-            record->offsets[json_integer_value(number)] = offset;
-            statuses[json_integer_value(number)] = status;
-        } else {
-            record->damaged_lines++;
+            json_int_t i = json_integer_value(number);
+            record->offsets[i] = offset;
+            latest[i].status = status;
+            latest[i].known =
+                status == STATUS_KNOWN || json_array_size(json_object_get(line, "known")) > 0;
+        } else if (record->damaged_lines++ == 0) {
+            record->first_damaged_line = line_number;
         }
         json_decref(line);
     }
-    for (size_t i = 0; i < record->count; i++)
-        record->totals[record->offsets[i] ? statuses[i] : STATUS_NOT_RUN]++;
-    free(statuses);
+    for (size_t i = 0; i < record->count; i++) {
+        record->totals[record->offsets[i] ? latest[i].status : STATUS_NOT_RUN]++;
+        record->unfinished += !record->offsets[i];
+        record->with_known += latest[i].known;
+    }
+    free(latest);
+}
+
+static bool begins_like_a_record(FILE *file)
+{
+    static const char opening[] = "{\"format\":";
+    char start[sizeof opening] = "";
+    return fseeko(file, 0, SEEK_SET) == 0 && fgets(start, sizeof start, file) &&
+           starts_with(opening, start);
+}
+
+static char *header_trouble(const Record *record, const char *path)
+{
+    long long version = get_whole(record->header, "format");
+    if (ferror(record->file))
+        return format("%s: %s", path, strerror(errno));
+    if (!record->header)
+        return format("%s: the file is empty, so it is no run record", path);
+    if (version > RECORD_FORMAT)
+        return format("%s:1: format %lld needs a newer runtests; this one reads format %d", path,
+                      version, RECORD_FORMAT);
+    if (json_is_null(record->header) && feof(record->file) && begins_like_a_record(record->file))
+        return format("%s:1: the record is cut short within its header", path);
+    if (version < 1 || !json_is_array(record->ids))
+        return format("%s:1: this is not the header of a run record", path);
+    if (ftello(record->file) < 0)
+        return format("%s: a record is read more than once, so it must be a file", path);
+    return NULL;
 }
 
 char *record_open(Record *record, const char *path)
@@ -55,12 +94,10 @@ char *record_open(Record *record, const char *path)
         return format("%s: %s", path, strerror(errno));
     record->header = read_line(record->file);
     record->ids = json_object_get(record->header, "selected");
-    long long version = get_whole(record->header, "format");
-    if (version < 1 || version > RECORD_FORMAT || !json_is_array(record->ids)) {
+    char *trouble = header_trouble(record, path);
+    if (trouble) {
         record_close(record);
-        if (version > RECORD_FORMAT)
-            return format("%s:1: format %lld needs a newer runtests", path, version);
-        return format("%s:1: this is not the header of a run record", path);
+        return trouble;
     }
 
     record->count = json_array_size(record->ids);

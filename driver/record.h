@@ -14,7 +14,9 @@ typedef struct {
     FILE *file;
     json_t *header, *ids, *numbers;
     off_t *offsets; /* by number in the header's selection; 0 if it has no line */
-    size_t count, damaged_lines;
+    size_t count, damaged_lines, first_damaged_line;
+    size_t unfinished; /* entries without a line */
+    size_t with_known; /* entries that showed a known defect, whatever their status */
     size_t totals[STATUS_COUNT];
 } Record;
 

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const Writer *const writers[REPORT_COUNT] = {&xml_writer, &tap_writer, &junit_writer,
-                                                    &html_writer};
+static const Writer *const writers[REPORT_COUNT] = {&xml_writer,  &tap_writer,      &junit_writer,
+                                                    &html_writer, &markdown_writer, &csv_writer};
 
 char *report_date(const Record *record, const char *separators)
 {
@@ -105,6 +105,16 @@ static int stream_at(const char *path)
     return -1;
 }
 
+static void write_entries(const Writer *writer, Report report, const Record *record)
+{
+    report.record = record;
+    for (size_t i = 0; i < record->count; i++) {
+        json_t *result = record_result(record, i);
+        writer->entry(&report, i, result);
+        json_decref(result);
+    }
+}
+
 static bool write_to(const char *path, const Writer *writer, Report *report)
 {
     /* Opening a redirected stream anew would empty the log, and then both would overwrite it. */
@@ -113,12 +123,10 @@ static bool write_to(const char *path, const Writer *writer, Report *report)
     if (!(report->file = stream < 0 ? fopen(path, "w") : fdopen(dup(stream), "w")))
         return false;
     writer->begin(report);
-    for (size_t i = 0; i < report->record->count; i++) {
-        json_t *result = record_result(report->record, i);
-        writer->entry(report, i, result);
-        json_decref(result);
-    }
-    writer->end(report);
+    for (size_t i = 0; writer->entry && i < report->record_count; i++)
+        write_entries(writer, *report, &report->records[i]);
+    if (writer->end)
+        writer->end(report);
     bool written = fflush(report->file) == 0 && !ferror(report->file);
     int cause = errno;
     fsync(fileno(report->file));
@@ -154,14 +162,31 @@ static bool write_report(const char *path, const Writer *writer, Report *report,
     return written;
 }
 
-bool write_reports(const Options *options, const Record *record, bool early)
+static bool write_all_kinds(const Options *options, const Record *records, size_t count, bool early)
 {
     bool written = true;
     for (int kind = 0; kind < REPORT_COUNT; kind++) {
         const char *path = options->reports[kind];
-        Report report = {NULL, options, record};
-        if (writers[kind] && path && *path && !write_report(path, writers[kind], &report, early))
+        Report report = {NULL, options, records, count, records};
+        if (path && *path && !write_report(path, writers[kind], &report, early))
             written = complain("cannot write the report %s: %s", path, strerror(errno));
     }
     return written;
+}
+
+bool write_reports(const Options *options, const Record *record, bool early)
+{
+    return write_all_kinds(options, record, 1, early);
+}
+
+bool write_joint_reports(const Options *options, const Record *records, size_t count)
+{
+    static const ReportKind of_one_run[] = {REPORT_XML, REPORT_TAP, REPORT_JUNIT};
+    for (size_t i = 0; count > 1 && i < COUNT(of_one_run); i++) {
+        const char *path = options->reports[of_one_run[i]];
+        if (path && *path)
+            return complain("cannot write the report %s: XML, TAP and JUnit hold one record only",
+                            path);
+    }
+    return write_all_kinds(options, records, count, false);
 }

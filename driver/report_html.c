@@ -1,55 +1,128 @@
-/* A self-contained page: the verdict, then the entries, the failed ones first. */
+/* One self-contained page: the records as text, and the scripts of report_page/ that show them. */
 #include "attempt.h"
 #include "escape.h"
 #include "report.h"
 
+#include "driver/report_assets.inc"
+
+enum { MAX_PLAIN_FAILURES = 200 };
+
+/* The data is character data, which no output of a test can break out of. */
+static int write_data(const char *bytes, size_t size, void *file)
+{
+    for (const char *end = bytes + size, *plain = bytes;; bytes++) {
+        if (bytes < end && *bytes != '<' && *bytes != '>' && *bytes != '&')
+            continue;
+        fwrite(plain, 1, (size_t)(bytes - plain), file);
+        if (bytes == end)
+            return 0;
+        fputs(*bytes == '<' ? "&lt;" : *bytes == '>' ? "&gt;" : "&amp;", file);
+        plain = bytes + 1;
+    }
+}
+
+static void write_json(FILE *file, const json_t *value)
+{
+    json_dump_callback(value, write_data, file, JSON_COMPACT | JSON_REAL_PRECISION(12));
+}
+
+static void write_table(FILE *file, const char *id, const unsigned char *bytes, size_t size)
+{
+    fprintf(file, "<div hidden id=\"%s\">", id);
+    write_data((const char *)bytes, size, file);
+    fputs("</div>\n", file);
+}
+
+static void write_text(FILE *file, const char *before, const char *raw, const char *after)
+{
+    char *text = printable(raw);
+    fputs(before, file);
+    write_markup(file, text);
+    fputs(after, file);
+    free(text);
+}
+
+/* For where scripts are forbidden, as they are in Jenkins by default. */
+static void write_plain_failures(FILE *file, const Record *record)
+{
+    size_t shown = 0;
+    for (int known = 0; known <= 1; known++)
+        for (size_t i = 0; i < record->count && shown < MAX_PLAIN_FAILURES; i++) {
+            if ((known ? record->with_known : count_failures(record)) == 0)
+                break;
+            json_t *result = record_result(record, i);
+            Status status = result_status(result);
+            if (known ? status == STATUS_KNOWN : !status_is_green(status) && record->offsets[i]) {
+                char *details = report_details(result);
+                write_text(file, "<details><summary><b>", status_name(status), "</b> ");
+                write_text(file, "", get_text(result, "id"), ": ");
+                write_text(file, "", get_text(result, "reason"), "</summary>");
+                write_text(file, "<pre>", details, "</pre></details>\n");
+                free(details);
+                shown++;
+            }
+            json_decref(result);
+        }
+}
+
+static void write_run(FILE *file, const Record *record)
+{
+    static const char *const kinds[] = {
+        [CONFORMS] = "pass", [VIOLATES] = "fail", [UNDECIDED] = "open"};
+    char *library = report_library(record->header);
+    char *verdict = report_verdict(record), *totals = report_totals(record);
+    write_text(file, "<noscript><h1>", library, "");
+    fprintf(file, " %s</h1>\n<p>%s. The whole report needs JavaScript.</p>\n", verdict, totals);
+    write_plain_failures(file, record);
+
+    json_t *run = json_object(), *header = json_copy(record->header);
+    json_object_del(header, "selected");
+    set_member(run, "header", header);
+    set_text(run, "name", library);
+    set_text(run, "verdict", verdict);
+    set_text(run, "kind", kinds[report_conformance(record)]);
+    set_whole(run, "damaged", (long long)record->damaged_lines);
+    set_whole(run, "unfinished", (long long)record->unfinished);
+    fputs("</noscript>\n<div hidden class=\"run\">", file);
+    write_json(file, run);
+    fputs("</div>\n", file);
+    json_decref(run);
+    free(library);
+    free(verdict);
+    free(totals);
+}
+
 static void begin(const Report *report)
 {
-    const Record *record = report->record;
     FILE *file = report->file;
-    char *library = report_library(record->header), *date = report_date(record, " :");
-    bool green = count_failures(record) + record->totals[STATUS_NOT_RUN] == 0;
     fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width\">\n<title>mpitest</title>\n"
-          "<style>\nbody { font-family: sans-serif; max-width: 70em; margin: auto; padding: 1em }\n"
-          "main { display: flex; flex-direction: column } details { padding: .2em 0 }\n"
-          "b { display: inline-block; width: 9em } pre { overflow: auto }\n"
-          ".bad { order: -2 } .bad b { color: #b00 } .marked { order: -1 }\n</style>\n<h1>",
+          "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+          "style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+          "<link rel=\"icon\" href=\"data:,\">\n<title>mpitest</title>\n<style>\n",
           file);
-    write_markup(file, library);
-    fprintf(file, ": %s</h1>\n<p>%s, %zu entries", green ? "no new failure" : "failed", date,
-            record->count);
-    for (Status status = 0; status < STATUS_COUNT; status++)
-        if (record->totals[status])
-            fprintf(file, ", %zu %s", record->totals[status], status_name(status));
-    fputs("</p>\n<main>\n", file);
-    free(library);
-    free(date);
+    fwrite(page_style, 1, sizeof page_style, file);
+    fputs("</style>\n<body>\n<div id=\"page\"></div>\n", file);
+    for (size_t i = 0; i < report->record_count; i++)
+        write_run(file, &report->records[i]);
+    write_table(file, "sections", standard_sections, sizeof standard_sections);
+    write_table(file, "citations", suite_citations, sizeof suite_citations);
+    fputs("<div hidden id=\"results\">", file);
 }
 
 static void entry(const Report *report, size_t number, const json_t *result)
 {
-    FILE *file = report->file;
-    Status status = result_status(result);
-    char *details = report_details(result);
     (void)number;
-    fprintf(file, "<details class=\"%s\"><summary><b>%s</b> ",
-            !status_is_green(status) ? "bad"
-            : status == STATUS_PASS  ? "passed"
-                                     : "marked",
-            status_name(status));
-    write_markup(file, get_text(result, "id"));
-    fputs("</summary><p>", file);
-    write_markup(file, get_text(result, "reason"));
-    fputs("</p><pre>", file);
-    write_markup(file, details);
-    fputs("</pre></details>\n", file);
-    free(details);
+    fprintf(report->file, "[%td,", report->record - report->records);
+    write_json(report->file, result);
+    fputs("]\n", report->file);
 }
 
 static void end(const Report *report)
 {
-    fputs("</main>\n</html>\n", report->file);
+    fputs("</div>\n<script>\n", report->file);
+    fwrite(page_script, 1, sizeof page_script, report->file);
+    fputs("</script>\n</html>\n", report->file);
 }
 
 const Writer html_writer = {begin, entry, end};

@@ -204,6 +204,6 @@ fused_runner() {
     local variables=(MAKE=true MPIEXEC="$MOCK -x" TESTLIST=short TESTDIRS=a SUMMARY_BASENAME=night)
     exits 0 make testing "${variables[@]}" RUNTESTS_OPTS=-runxfail
     launched '[-x][-n][2][./t]'
-    is "$(echo night*)" 'night.html night.jsonl night.junit.xml night.tap night.xml'
+    is "$(echo night*)" 'night.html night.jsonl night.junit.xml night.md night.tap night.xml'
     exits 2 make testing "${variables[@]}" RUNTESTS_OPTS='-runxfail --fail-on-unexpected-pass'
 }

@@ -192,3 +192,146 @@ ok 3 - ./demo/later 2  # SKIP xfail tests disabled: issue12
     verdicts pass pass
     valid_reports 2 PASS
 }
+
+# answer STATUS LINE...: what Markdown says of a run of these lines of a testlist.
+answer() {
+    list "${@:2}"
+    drive "$1" -runxfail -mdfile=r.md
+    OUT=$(<r.md)
+}
+
+@test "the verdict holds known defects against the library, and needs every entry judged" {
+    passing good
+    program bad "$FAIL"
+    answer 0 good 'good 3 hasgpu=any'
+    has "$OUT" 'conforms to the MPI standard as far as tested' '2 entries, 1 pass, 1 skip.'
+    answer 0 good 'bad 2 xfail=t1'
+    has "$OUT" 'does not conform'
+    drive 1 -runxfail --fail-on-known
+    answer 1 good missing
+    has "$OUT" 'no verdict: some tests were not judged' '- **build-error** `missing'
+    answer 0 'good 3 hasgpu=any'
+    has "$OUT" 'no verdict: nothing was tested'
+}
+
+@test "a known defect counts also beside one that did not show" {
+    lines r.jsonl '{"format": 1, "selected": ["t"], "library": {"standard": "3.1", "held_to": "4.1"}}' \
+        '{"id": "t", "status": "unexpected-pass", "known": [{"what": "Broken.", "ticket": "T-1"}]}'
+    exits 1 "$RUNTESTS" report --fail-on-known -o r.md r.jsonl
+    has "$(<r.md)" 'does not conform to MPI 4.1' '- `Broken.`, ticket `T-1`'
+}
+
+@test "Markdown stays short, and what a test printed stays in a code span" {
+    program t 'printf "%s\033[1m\n" "\`\` <img src=x> [a](b) @all \`"' "$PASS"
+    answer 1 't 2 arg='{1..23}
+    has "$OUT" '### Failures (23)' $'\n- and 3 more' '`` <img src=x> [a](b) @all `\x1b[1m'
+    is "$(grep -c '^- \*\*fail\*\* `t 2 arg=[0-9]*`: ``` .* ```$' r.md)" 20
+}
+
+@test "CSV has a row for each entry of each record, and no formula" {
+    lines a.jsonl '{"format": 1, "selected": ["=1+1", "b"], "library": {"text": "@lib"}}' \
+        '{"id": "=1+1", "np": 2, "status": "fail", "reason": " -2,\"x\"\u001b", "setting": "\t=A1",
+          "runs": 4, "failed_runs": 1, "command": "+cmd", "checks": [{"rule": "r"}, {"rule": "r"}]}'
+    jq -c . a.jsonl >b.jsonl
+    exits 1 "$RUNTESTS" report -o r.csv b.jsonl b.jsonl
+    is "$(sed -n '2p;3p' r.csv | tr -d '\r' | tr "'\t" '^T')" \
+        '"^@lib","^=1+1","^T=A1","fail","^ -2,""x""\x1b","r","",2,0.000,0,4,1,"^+cmd"
+"^@lib","b","","not-run","the run had not finished this entry","","",0,0.000,0,,,""'
+    is "$(wc -l <r.csv)" 5
+}
+
+@test "several records give the worst status, and no report that holds one run only" {
+    demo -record=bad.jsonl
+    drive 0 -record=good.jsonl good
+    exits 0 "$RUNTESTS" report -o m.html good.jsonl good.jsonl
+    exits 1 "$RUNTESTS" report -o m.html good.jsonl bad.jsonl good.jsonl
+    has "$OUT" 'bad.jsonl: unknown library does not conform'
+    exits 2 "$RUNTESTS" report -tapfile=m.tap good.jsonl bad.jsonl
+    has "$ERR" 'one record only'
+    exits 2 "$RUNTESTS" report -o none.html good.jsonl missing.jsonl
+    [ ! -e none.html ]
+}
+
+@test "a report never replaces a record" {
+    demo -record=night
+    cp night a.jsonl
+    exits 2 "$RUNTESTS" report -o a.jsonl night
+    exits 2 "$RUNTESTS" report -o ./night night
+    has "$ERR" 'names a record'
+    cmp night a.jsonl
+}
+
+refused() {
+    exits 2 "$RUNTESTS" report -o r.html "$1"
+    has "$ERR" "$1$2"
+}
+
+@test "a record that is empty, cut short, foreign or newer is named, with the cause" {
+    demo
+    : >empty
+    refused empty ': the file is empty'
+    head -c 40 summary.jsonl >short
+    refused short ':1: the record is cut short within its header'
+    refused r.tap ':1: this is not the header of a run record'
+    lines newer '{"format": 2}'
+    refused newer ':1: format 2 needs a newer runtests'
+    refused demo ': Is a directory'
+    refused <(cat summary.jsonl) ': a record is read more than once'
+    { head -n 2 summary.jsonl && printf '{"id": "de'; } >torn
+    exits 1 "$RUNTESTS" report torn
+    has "$ERR" 'torn:3: warning: this line is torn' 'cut short: 2 of 3 entries have no result'
+}
+
+# by_case: each case of the one entry as "NAME STATUS HELD/BROKEN", with the sections of the rules.
+by_case() {
+    field '. as {$rules} | .by_case[] | def cited: map($rules[.] | capture(" (?<n>.*?):").n) | join(",");
+        "\(.cases[]) \(.status) \(.held // [] | cited)/\(.broken // [] | cited)"' | sort
+}
+
+@test "the record has each case with the rules that held and broke, on any rank and past the caps" {
+    compile rules
+    list 'rules 2 ranks:2'
+    drive_real 1
+    is "$(by_case)" 'MPI_Finalize pass /
+again pass 3.4,3.5/
+compared by hand pass 5.2/
+flood fail 3.5/3.4,6.4
+in threads pass 6.3/
+last rank only pass 3.4,3.5/
+skipped skip /'
+}
+
+@test "ranks that cannot reach the driver's pipe name each rule once" {
+    compile rules
+    list 'rules 2 ranks:2 env=MPITEST_EVENTS=/on/another/node'
+    drive_real 1
+    has "$(by_case)" 'again pass /' 'last rank only pass 3.4,3.5/' 'flood fail /3.4,6.4'
+    lacks "$ERR" @mpitest
+}
+
+@test "bootstrap matrix tests each library in a tree of its own, and draws those that it could" {
+    cp "$SOURCE_TREE/bootstrap" .
+    for library in one two broken; do program "$library/bin/mpicc"; done
+    program configure 'case $* in *broken*) exit 1 ;; esac' 'echo "$*" >>"$NOTES/configured"' \
+        "mkdir -p driver && ln -sf '$RUNTESTS' driver && echo all: >driver/Makefile" \
+        "printf '%s\n' 'top_builddir = .' 'srcdir = .' 'MPIEXEC = $MOCK' \\" \
+        "'include $SOURCE_TREE/testing.mk' >Makefile" 'echo t >testlist' \
+        'case $* in *one/bin*) cp ../../bad t ;; *) cp ../../good t ;; esac'
+    passing good
+    program bad "$FAIL"
+    # Nothing may be installed here, whatever this machine lacks.
+    program tools/apt-get 'exit 1'
+    program tools/sudo 'exit 1'
+    for tool in autoreconf automake libtoolize cc; do program "tools/$tool"; done
+    PATH=$PWD/tools:$PATH
+    exits 1 ./bootstrap matrix one/bin/mpicc two CFLAGS=-O0
+    is "$(<"$NOTES/configured")" "--quiet MPICC=$PWD/one/bin/mpicc CFLAGS=-O0
+--quiet --with-mpi=$PWD/two CFLAGS=-O0"
+    matches "$(<build-matrix/matrix.md)" 'does not conform.*conforms to'
+    is "$(grep -c '<div hidden class="run">' build-matrix/matrix.html)" 2
+    exits 2 ./bootstrap matrix broken two CFLAGS=-O0
+    has "$ERR" 'broken could not be tested'
+    is "$(grep -c '^##' build-matrix/matrix.md) $(wc -l <"$NOTES/configured")" '1 2'
+    exits 2 ./bootstrap matrix two nowhere
+    has "$ERR" 'nowhere is neither'
+}
