@@ -135,6 +135,7 @@ function toolbar(links, tests, onchange) {
         {id: 'folder', 'aria-label': 'Folder'});
     let timer;
     function apply() {
+        timer = clearTimeout(timer);
         const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
         const folder = folders[select.selectedIndex - 1];
         onchange({
@@ -146,6 +147,10 @@ function toolbar(links, tests, onchange) {
     search.oninput = () => {
         clearTimeout(timer);
         timer = setTimeout(apply, 80);
+    };
+    /* A late redraw would take away the row that the key moves to. */
+    search.onkeydown = ({key}) => {
+        if (timer && ['ArrowDown', 'Tab', 'Enter'].includes(key)) apply();
     };
     select.onchange = apply;
     apply();
