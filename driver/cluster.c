@@ -77,6 +77,8 @@ bool cluster_find(const Cluster *cluster, const Entry *entry, bool whole_nodes, 
     Share *shares = spot ? zeroed((size_t)wanted, sizeof *shares) : NULL;
     for (size_t i = 0; i < cluster->count && found < wanted && may_fit; i++) {
         const Node *node = &cluster->nodes[i];
+        if (node->free == 0)
+            continue;
         int ranks = entry->np / wanted + (found < entry->np % wanted);
         int cpus = ranks + divide_up(entry->spawns, wanted);
         bool last_chance = cluster->count - i <= (size_t)(wanted - found);
