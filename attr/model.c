@@ -331,7 +331,7 @@ void check_attribute(const Object *object, const Key *key, const char *rule)
     int flag[2] = {expected ? 0 : -1, -1};
     begin_call("MPI-5.0 7.7.2: reading an attribute runs no callback");
     MTEST_CALL(calls_for(key->class)->get(object->handle, key->number, value, flag));
-    MTEST_TRACE(trace_check_flag(flag, expected, rule));
+    MTEST_TRACE(trace_check_flag(flag, *flag, expected, rule));
     MTEST_TRACE(if (expected) trace_check_pointer(value, expected->value, rule));
     if (!expected && flag[0])
         MTEST_FAIL(rule, "key %d of %s: expected no attribute, got flag %d and value %p",

@@ -64,12 +64,18 @@ static void tool_words(const Workshop *shop, List *words)
     static const char *const orders[] = {"break mtest_report_failure", "run", "backtrace full",
                                          "thread apply all backtrace", "shell sleep 2"};
     if (shop->setup->options.valgrind) {
-        list_split(words, "valgrind -q --track-origins=yes", " ");
+        list_take(words, find_program("valgrind"));
+        list_split(words, "-q --track-origins=yes", " ");
         return;
     }
-    list_split(words, "timeout --foreground -s INT", " ");
-    list_take(words, format("%.0f", trial_limit(shop)));
-    list_split(words, "gdb -q -nx -batch", " ");
+    char *timeout = find_program("timeout");
+    if (timeout) {
+        list_take(words, timeout);
+        list_split(words, "--foreground -s INT", " ");
+        list_take(words, format("%.0f", trial_limit(shop)));
+    }
+    list_take(words, find_program("gdb"));
+    list_split(words, "-q -nx -batch", " ");
     for (size_t i = 0; i < COUNT(orders); i++) {
         list_add(words, "-ex");
         list_add(words, orders[i]);

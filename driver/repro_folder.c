@@ -174,6 +174,8 @@ static char *make_report(const Workshop *shop, const Reproducer *reproducer)
                 trial->summary);
     if (!same(here, failure_library(failure, "text")))
         text_printf(&text, "It was tried with ANOTHER LIBRARY than the record's: %s\n", here);
+    if (strstr(reproducer->source, GENERATED_REMARK))
+        text_put(&text, "A part of it was " GENERATED_REMARK ", so it says nothing of others.\n");
     put_commands(shop, reproducer->source, false, &commands);
     put_section(&text, "To build and run it (run.sh does the same)", commands.data);
     put_section(&text, "The steps of the generated case that are enough to fail", steps);

@@ -25,7 +25,8 @@ static void put_banner(Writer *writer, const Source *source)
     if (source == writer->program->sources[1])
         text_printf(&writer->text, "\n/* %s " TEST_BANNER ": %s %s */\n", rule, source->path, rule);
     else if (*source->path)
-        text_printf(&writer->text, "\n/* ---------- %s */\n", source->path);
+        text_printf(&writer->text, "\n/* ---------- %s%s */\n", source->path,
+                    source->is_generated ? ", " GENERATED_REMARK : "");
     if (source->is_unit)
         text_put(&writer->text, source->title);
     writer->current = source;

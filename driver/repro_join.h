@@ -5,7 +5,7 @@
 #include "base.h"
 
 typedef struct {
-    const char *tree; /* the source tree */
+    const char *tree, *build; /* the second has the sources that make writes */
     /* C files below it. Of several that define a function, the first counts. */
     List units;
     const char *first_unit; /* if set, the text of the first, which is then not read */
@@ -18,6 +18,8 @@ typedef struct {
 
 /* The line that opens the test's own code. */
 #define TEST_BANNER "THE TEST"
+/* The remark on a unit that make wrote. */
+#define GENERATED_REMARK "written by make for the reported library"
 
 /* Null, after a message, if a file cannot be read. */
 char *join_sources(const Recipe *recipe);

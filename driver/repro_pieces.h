@@ -35,7 +35,7 @@ typedef struct Source {
     size_t count;
     json_t *names;   /* name -> the numbers of the pieces that declare it */
     json_t *renames; /* name -> new name */
-    bool is_unit, is_used, is_written;
+    bool is_unit, is_generated, is_used, is_written;
 } Source;
 
 /* Settles the #ifdef and #ifndef of the include guard and of macros that are never defined. */

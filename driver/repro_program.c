@@ -10,9 +10,19 @@ enum { MAX_NESTING = 20 };
 
 static const char generated[] = " \"mpitestconf.h\" \"mtest_features.h\" \"failure.h\" ";
 
+static bool is_generated_file(const Recipe *recipe, const char *path)
+{
+    char *written = path_join(recipe->tree, path), *made = path_join(recipe->build, path);
+    bool is_made = !path_exists(written) && path_exists(made);
+    free(written);
+    free(made);
+    return is_made;
+}
+
 static bool read_source(Program *program, const char *path, Text *text)
 {
-    char *full = path_join(program->recipe->tree, path);
+    const Recipe *recipe = program->recipe;
+    char *full = path_join(is_generated_file(recipe, path) ? recipe->build : recipe->tree, path);
     bool found = read_file(full, MAX_FILE_BYTES, text);
     if (!found)
         program->broken = !complain("cannot read %s: %s", full, strerror(errno));
@@ -112,6 +122,7 @@ static Source *load(Program *program, const char *path)
             return program->sources[i];
     read_source(program, path, &text);
     Source *source = add_source(program, path, text_string(&text));
+    source->is_generated = is_generated_file(program->recipe, path);
     text_free(&text);
     return source;
 }

@@ -2,13 +2,17 @@
 
 #include <fnmatch.h>
 
-/* Whether the call of MTest_Case cannot give this name, whatever its arguments. */
+/* Whether the call cannot begin a case of this name, whatever its other arguments. A folder's own
+ * function for that ends in _case, and may add to the name. */
 static bool names_another(const Token *call, const char *name)
 {
     const Token *string = call + 2;
-    if (!token_is(call, "MTest_Case") || !token_is(call + 1, "(") || string->kind != TOKEN_STRING)
+    const bool is_own = ends_with(call->text, "_case");
+    if (!(is_own || token_is(call, "MTest_Case")) || !token_is(call + 1, "(") ||
+        string->kind != TOKEN_STRING)
         return false;
     Text glob = {0};
+    text_put(&glob, is_own ? "*" : "");
     for (; string->kind == TOKEN_STRING; string++)
         for (const char *at = string->text + 1; at[0] && at[1]; at++) {
             if (*at == '\\' || *at == '%') {
@@ -19,7 +23,7 @@ static bool names_another(const Token *call, const char *name)
                 text_add(&glob, at, 1);
             }
         }
-    text_put(&glob, token_in(string, " , ) ") ? "" : "*");
+    text_put(&glob, token_in(string, " , ) ") && !is_own ? "" : "*");
     bool another = fnmatch(text_string(&glob), name, 0) != 0;
     text_free(&glob);
     return another;
@@ -33,6 +37,8 @@ static Token *past_brackets(Token *bracket)
 
 static Token *past_statement(Token *at)
 {
+    while (at->in_directive)
+        at++;
     if (token_is(at, "{"))
         return past_brackets(at);
     if (token_in(at, " if for while switch ")) {
@@ -53,6 +59,19 @@ static bool has_token(const Token *first, const Token *past, const char *texts)
     return first < past;
 }
 
+/* Whether its only directives are whole #if groups. */
+static bool is_self_contained(const Token *first, const Token *past)
+{
+    int depth = 0;
+    for (; first < past && depth >= 0; first++) {
+        if (first->starts_directive &&
+            !is_directive(first, depth ? " if ifdef ifndef elif else endif " : " if ifdef ifndef "))
+            return false;
+        depth += is_directive(first, " if ifdef ifndef ") - is_directive(first, " endif ");
+    }
+    return depth == 0 && !past[-1].in_directive;
+}
+
 /* A statement goes together with the loops and conditions that hold nothing else. */
 static bool drop_statement(Token *first, Token *past)
 {
@@ -65,7 +84,7 @@ static bool drop_statement(Token *first, Token *past)
         first = head - 1;
     }
     if (!(token_in(first - 1, " ; { } ") || first[-1].in_directive) || token_is(past, "else") ||
-        has_token(first, past, " # "))
+        !is_self_contained(first, past))
         return false;
     drop_tokens(first, past);
     return true;

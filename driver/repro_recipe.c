@@ -76,8 +76,10 @@ static void list_units(const Workshop *shop, Variant variant, Recipe *recipe)
     } else if (!add_units(recipe, folder, own)) {
         list_take(&recipe->units, format("%s/%s.c", folder, entry->name));
     }
-    if (!variant.calls)
-        add_units(recipe, folder, "lib*a_SOURCES");
+    if (!variant.calls) {
+        add_units(recipe, folder, "lib*_la_SOURCES");
+        add_units(recipe, folder, "nodist_lib*_la_SOURCES");
+    }
     if (variant.traced)
         list_add(&recipe->units, "util/repro/traced_checks.c");
     list_split(&recipe->units, "util/repro/steps.c util/repro/harness.c util/repro/events.c", " ");
@@ -200,6 +202,7 @@ static void put_settings(const Workshop *shop, Variant variant, Text *text)
 char *make_source(const Workshop *shop, Variant variant)
 {
     Recipe recipe = {.tree = shop->setup->home.source,
+                     .build = shop->setup->home.build,
                      .first_unit = variant.calls,
                      .traced = variant.traced,
                      .only_case = variant.all_cases ? NULL : shop->failure.name};

@@ -69,18 +69,23 @@ static bool write_wrappers(const Workshop *shop)
     return known;
 }
 
-/* A check of a plain variable also tells the recorder its address, and so which call set it. */
+/* A check of a plain variable also tells the recorder its address, and so which call set it.
+ * The macro's own definition follows "#define". */
 static char *with_addresses(const char *source)
 {
     static const char check[] = " MTEST_CHECK_INT(";
     Text text = {0};
     for (const char *at; (at = strstr(source, check)); source = at + strlen(check)) {
         const char *end = at + strlen(check);
+        const bool is_flag = starts_with(end, "!!");
+        end += is_flag ? strlen("!!") : 0;
         bool plain = islower((unsigned char)*end) && at[-1] != 'e';
         while (isalnum((unsigned char)*end) || (*end && strchr("_.->[]", *end)))
             end++;
         text_add(&text, source, (size_t)(at - source));
-        text_put(&text, plain && *end == ',' ? " TRACE_CHECK_INT(" : check);
+        plain &= *end == ',';
+        text_put(&text, !plain ? check : is_flag ? " TRACE_CHECK_FLAG(" : " TRACE_CHECK_INT(");
+        at += plain && is_flag ? strlen("!!") : 0;
     }
     text_put(&text, source);
     return text.data;

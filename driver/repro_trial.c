@@ -46,6 +46,8 @@ void build_words(const Workshop *shop, const char *source, List *words)
         list_add(words, "-pthread");
     if (strstr(source, "#include <math.h>"))
         list_add(words, "-lm");
+    if (strstr(source, "#include <dlfcn.h>"))
+        list_add(words, "-ldl");
 }
 
 bool trial_build(const Workshop *shop, const char *source, const List *more, Trial *trial)

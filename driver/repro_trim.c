@@ -98,6 +98,14 @@ static void keep_condition(Trim *trim, const Scope *scope, Source *source, int o
             keep(trim, scope, source, &source->pieces[i]);
 }
 
+static bool intercepts_mpi(const Piece *piece)
+{
+    const Token *name = piece->first;
+    while (name < piece->past && !name->declares)
+        name++;
+    return piece->kind == PIECE_FUNCTION && starts_with(name->text, "MPI_");
+}
+
 /* What a unit in use needs without naming it. Its structs may complete the types of a header. */
 static void keep_unnamed(Trim *trim, const Scope *scope)
 {
@@ -105,7 +113,8 @@ static void keep_unnamed(Trim *trim, const Scope *scope)
         Source *source = scope->sources[i];
         for (Piece *piece = source->pieces; piece < source->pieces + source->count; piece++)
             if (piece->kind == PIECE_INCLUDE || piece->kind == PIECE_PRAGMA ||
-                piece->kind == PIECE_EXPANSION || (i == 0 && token_is(piece->first, "struct")))
+                piece->kind == PIECE_EXPANSION || intercepts_mpi(piece) ||
+                (i == 0 && token_is(piece->first, "struct")))
                 keep(trim, scope, source, piece);
     }
 }

@@ -30,7 +30,8 @@ bool MTest_Case(const char *format, ...)
 {
     char name[MTEST_NAME_SIZE];
     FORMAT_INTO(name, format);
-    if (*REPRO_CASE && strcmp(name, REPRO_CASE) != 0)
+    const char *chosen = *REPRO_CASE ? REPRO_CASE : getenv("MPITEST_CASE");
+    if (chosen && *chosen && strcmp(name, chosen) != 0)
         return false;
     if (mtest_mpi_running())
         PMPI_Barrier(MPI_COMM_WORLD);

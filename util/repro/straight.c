@@ -23,11 +23,11 @@ char *space(size_t size, size_t offset)
     return block + MARGIN - (uintptr_t)block % 64 + offset;
 }
 
-static void fail(int line, const char *message, const char *rule)
+void mtest_report_failure(const char *file, int line, const char *rule, const char *text)
 {
     failed_checks++;
-    printf("rank %d: %s:%d: %s (%s)\n", own_rank, __FILE__, line, message, rule);
-    mtest_event("fail", REPRO_CASE, __FILE__, line, rule, message);
+    printf("rank %d: %s:%d: %s (%s)\n", own_rank, file, line, text, rule);
+    mtest_event("fail", REPRO_CASE, file, line, rule, text);
 }
 
 void expect(int line, const char *text, intmax_t got, intmax_t expected, const char *rule)
@@ -35,7 +35,7 @@ void expect(int line, const char *text, intmax_t got, intmax_t expected, const c
     char message[300];
     snprintf(message, sizeof message, "%s: expected %jd, got %jd", text, expected, got);
     if (got != expected)
-        fail(line, message, rule);
+        mtest_report_failure(__FILE__, line, rule, message);
 }
 
 void expect_string(int line, const char *text, const char *got, const char *expected,
@@ -44,7 +44,7 @@ void expect_string(int line, const char *text, const char *got, const char *expe
     char message[300];
     snprintf(message, sizeof message, "%s: expected \"%s\", got \"%s\"", text, expected, got);
     if (strcmp(got, expected) != 0)
-        fail(line, message, rule);
+        mtest_report_failure(__FILE__, line, rule, message);
 }
 
 void expect_bytes(int line, const char *text, const char *got, const char *expected, size_t size,
@@ -57,7 +57,7 @@ void expect_bytes(int line, const char *text, const char *got, const char *expec
     snprintf(message, sizeof message, "%s, byte %zu: expected 0x%02x, got 0x%02x", text, i,
              (unsigned char)expected[i], (unsigned char)got[i]);
     if (got[i] != expected[i])
-        fail(line, message, rule);
+        mtest_report_failure(__FILE__, line, rule, message);
 }
 
 int count_callback(CallbackKind kind, int key, const void *value)

@@ -156,6 +156,8 @@ static const char *output_text(const TraceCall *call, const TraceArgument *argum
     const char *type = base_type(argument), *stem = handle_stem(type);
     void *pointer = pointer_of(argument);
     const size_t size = integer_size(argument);
+    if (is_type(argument, "char") && is_known_memory(pointer))
+        return buffer_text(pointer, 0, false);
     if (is_type(argument, "char")) {
         intmax_t room = value_named(call, "valuelen buflen", 0) + LEAST_TEXT_SIZE;
         return declare(call, argument, "text", words("char %%s[%jd] = \"\";", room));
@@ -306,6 +308,17 @@ static void note_errors(const TraceCall *call, int code)
         handler_line->kind = LINE_CALL;
 }
 
+/* The library chooses its hints, the order of keys, and the numbers of new errors. */
+static void note_choices(const TraceCall *call)
+{
+    static bool has_foreign_hints;
+    has_foreign_hints |= has_any(call->line->text, "get_info create_env MPI_INFO_ENV");
+    expects_library_choice =
+        has(call->name, "nthkey") || (has_foreign_hints && has(call->name, "MPI_Info_"));
+    if (has(call->name, "Add_error"))
+        call->line->obstacle = "the test makes error codes of its own";
+}
+
 int trace_end(TraceCall *call, int code)
 {
     if (--trace_depth > 0 || !call->line)
@@ -321,6 +334,7 @@ int trace_end(TraceCall *call, int code)
     if (strcmp(call->name, "MPI_Allgather") == 0)
         note_gathered_addresses(call);
     note_poll(call);
+    note_choices(call);
     note_errors(call, code);
     return code;
 }

@@ -37,7 +37,7 @@ void trace_block(void *memory, size_t size);
  * call has put the value, or the copy of a status. */
 bool trace_check_int(const char *text, const void *at, intmax_t got, intmax_t expected,
                      const char *rule);
-bool trace_check_flag(const int *at, bool expected, const char *rule);
+bool trace_check_flag(const void *at, bool got, bool expected, const char *rule);
 bool trace_check_pointer(void *const *at, const void *expected, const char *rule);
 bool trace_check_string(const char *at, const char *expected, const char *rule);
 bool trace_check_bytes(const void *at, const void *expected, size_t size, const char *rule);

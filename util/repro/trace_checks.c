@@ -90,14 +90,14 @@ bool trace_check_int(const char *text, const void *at, intmax_t got, intmax_t ex
     return false;
 }
 
-bool trace_check_flag(const int *at, bool expected, const char *rule)
+bool trace_check_flag(const void *at, bool got, bool expected, const char *rule)
 {
-    const Output *output = (*at != 0) == expected ? NULL : output_at(at);
+    const Output *output = got == expected ? NULL : output_at(at);
     if (output) {
         output->line->until = NULL;
         add_check(words("EXPECT(%s != 0, %d", output->name, expected), rule);
     }
-    return (*at != 0) == expected;
+    return got == expected;
 }
 
 bool trace_check_pointer(void *const *at, const void *expected, const char *rule)
@@ -116,6 +116,8 @@ bool trace_check_string(const char *at, const char *expected, const char *rule)
     if (output)
         add_check(words("EXPECT_STRING(%s, %s", output->name, literal(expected, strlen(expected))),
                   rule);
+    else if (at && !equal)
+        trace_check_bytes(at, expected, strlen(expected) + 1, rule);
     return equal;
 }
 

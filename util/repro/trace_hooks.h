@@ -14,6 +14,8 @@
 
 #define TRACE_CHECK_INT(got, expected, rule) trace_check_int(#got, &(got), got, expected, rule)
 
+#define TRACE_CHECK_FLAG(got, expected, rule) trace_check_flag(&(got), got, expected, rule)
+
 #undef memcpy
 #undef memset
 #define memcpy(to, from, size) trace_memcpy(to, from, size)

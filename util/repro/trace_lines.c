@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 
+bool expects_library_choice;
 static Line *lines, **last_link = &lines;
 
 char *words(const char *format, ...)
@@ -74,8 +75,11 @@ void add_check(const char *text, const char *rule)
 {
     static int checks;
     /* A dry run is wrong on purpose, and later failures may only follow from the first. */
-    if (!getenv("MPITEST_TRACE_DRY") && checks++ == 0)
-        add_line(LINE_CHECK, words("%s,\n       %s);", text, literal(rule, strlen(rule))));
+    if (getenv("MPITEST_TRACE_DRY") || checks++ > 0)
+        return;
+    Line *line = add_line(LINE_CHECK, words("%s,\n       %s);", text, literal(rule, strlen(rule))));
+    if (expects_library_choice)
+        line->obstacle = "the expected value depends on a choice of the library";
 }
 
 static void write_text(FILE *file, LineKind kind, const char *text)

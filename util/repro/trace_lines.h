@@ -35,6 +35,8 @@ char *new_name(const char *stem);
 Line *add_line(LineKind kind, const char *text);
 /* Its answer is used. */
 void need_line(Line *line);
+/* While this is set, what the test expects is partly what this library has told it. */
+extern bool expects_library_choice;
 void add_check(const char *text, const char *rule);
 void write_lines(void);
 
@@ -43,6 +45,7 @@ void write_lines(void);
 extern int trace_depth;
 /* `size` is a guess, for memory that is not known. */
 const char *buffer_text(void *pointer, size_t size, bool is_input);
+bool is_known_memory(const void *pointer);
 void adopt_memory(void *memory, size_t size, const char *name);
 /* Addresses that the program got from MPI_Get_address, here or on `rank`. */
 void add_address(MPI_Aint value, const char *text, const void *holder, int rank, Line *line);

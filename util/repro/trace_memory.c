@@ -37,6 +37,11 @@ static Block **find_block(Block **link, const void *pointer)
     return link;
 }
 
+bool is_known_memory(const void *pointer)
+{
+    return *find_block(&named, pointer) || *find_block(&unnamed, pointer);
+}
+
 static Block *add_block(Block **list, void *memory, size_t size, const char *name)
 {
     Block *block = malloc(sizeof *block);
