@@ -2,8 +2,21 @@ include $(top_srcdir)/testing.mk
 
 ACLOCAL_AMFLAGS = -I m4
 SUBDIRS = driver util attr init rma datatype pt2pt coll comm group topo \
-	io errhan info session part spawn threads mpi_t abi perf faults check
-EXTRA_DIST = README.md bootstrap runtests testlist libraries docs
+	io errhan info session part spawn threads mpi_t abi perf packaging faults check
+EXTRA_DIST = bootstrap runtests testlist libraries docs
+dist_doc_DATA = LICENSE README.md
+AM_DISTCHECK_CONFIGURE_FLAGS = MPICC='$(MPICC)' MPIEXEC='$(MPIEXEC)'
+
+# The top of the installed suite; install.mk has its folders.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(pkglibexecdir)/libraries' '$(DESTDIR)$(docdir)/docs'
+	$(INSTALL_DATA) $(srcdir)/testlist mpitest.conf '$(DESTDIR)$(pkglibexecdir)'
+	sed 's/^source = .*/installed = yes/' mpitest.conf >'$(DESTDIR)$(pkglibexecdir)/mpitest.conf'
+	$(INSTALL_DATA) $(srcdir)/libraries/*.conf '$(DESTDIR)$(pkglibexecdir)/libraries'
+	$(INSTALL_DATA) $(srcdir)/docs/*.* '$(DESTDIR)$(docdir)/docs'
+
+uninstall-local:
+	rm -rf '$(DESTDIR)$(pkglibexecdir)' '$(DESTDIR)$(docdir)/docs'
 
 calls mutants: all
 	@$(MAKE) $(AM_MAKEFLAGS) -C faults $@

@@ -55,6 +55,8 @@ AC_CONFIG_FILES([
     mpi_t/Makefile
     abi/Makefile
     perf/Makefile
+    packaging/Makefile
+    packaging/mpitest.pc
     faults/Makefile
     check/Makefile
     check/compat/Makefile

@@ -1,7 +1,7 @@
 # Tests of the harness itself. The MPI programs of compat/ and model/ are run by suite.bats.
 SUBDIRS = unit fuzz compat model
 
-TESTS = suite.bats benchmarks.bats driver/bench.bats driver/compare.bats \
+TESTS = suite.bats install.bats benchmarks.bats driver/bench.bats driver/compare.bats \
 	driver/batch.bats driver/building.bats driver/defects.bats driver/files.bats \
 	driver/hangs.bats driver/launcher.bats driver/library.bats driver/output.bats \
 	driver/parallel.bats driver/record.bats driver/reports.bats driver/selection.bats \

@@ -20,7 +20,9 @@ libdriver_a_SOURCES += compare_runs.c compare_runs.h rerun.c rerun.h settings.c 
 libdriver_a_SOURCES += cluster.c cluster.h hosts.c hosts.h merge.c merge.h shard.c shard.h \
 	slurm.c slurm.h submit.c submit.h
 
-bin_PROGRAMS = runtests
+# It finds the suite by its own place, so bin/ has only links to it.
+driverdir = $(pkglibexecdir)/driver
+driver_PROGRAMS = runtests
 runtests_SOURCES = main.c
 runtests_LDADD = libdriver.a $(DRIVER_LIBS)
 
@@ -29,12 +31,24 @@ checktests:
 	$(AM_V_GEN)$(LN_S) runtests $@
 
 if CAN_PRELOAD
-noinst_DATA += yield.so
+driver_DATA = yield.so
 endif
 # It is loaded into other people's programs, so it stays clear of any sanitizer in CFLAGS.
 yield.so: yield.c
 	$(AM_V_CCLD)$(CC) -I$(top_builddir) $(AM_CFLAGS) -O2 -fPIC -shared -o $@ $(srcdir)/yield.c \
 		-ldl -pthread
+
+# Relative links where ln can make them, so that a staged or moved prefix works.
+install-data-hook:
+	$(MKDIR_P) '$(DESTDIR)$(bindir)'
+	for name in runtests checktests; do \
+		rm -f '$(DESTDIR)$(bindir)'/$$name; \
+		ln -sr '$(DESTDIR)$(driverdir)/runtests' '$(DESTDIR)$(bindir)'/$$name 2>/dev/null || \
+			ln -s '$(driverdir)/runtests' '$(DESTDIR)$(bindir)'/$$name || exit; \
+	done
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(bindir)/runtests' '$(DESTDIR)$(bindir)/checktests'
 
 EXTRA_DIST = yield.c
 CLEANFILES = checktests yield.so

@@ -152,7 +152,8 @@ void build_folder(const Setup *setup, Entry **entries, size_t count)
     const char *folder = entries[0]->folder->path;
     json_t *failures = json_object();
     List targets = {0};
-    if (!setup->options.no_build)
+    if (!setup->options.no_build &&
+        !(setup->home.installed && path_below(setup->home.build, folder)))
         choose_targets(folder, entries, count, &targets);
     make_targets(setup, folder, targets.items, targets.count, failures);
     for (size_t i = 0; i < count && !interruption(); i++)

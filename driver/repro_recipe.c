@@ -46,8 +46,8 @@ static void read_variables(const char *folder, const char *name, const char *glo
 
 bool find_compiler(const Setup *setup, List *words)
 {
-    read_variables(setup->home.build, "Makefile", "MPICC", MAX_INCLUDE_DEPTH, words);
-    return words->count > 0 || complain("%s/Makefile names no MPICC", setup->home.build);
+    split_words(setup->home.compiler, words);
+    return words->count > 0 || complain("%s/mpitest.conf names no mpicc", setup->home.build);
 }
 
 /* Returns whether the makefile named any. */

@@ -20,7 +20,10 @@ static void read_build_facts(Home *home, const char *path)
     if (conf.count > 0) {
         const char *launcher = section_value(conf.sections, "mpiexec", "");
         home->build = path_parent(path);
-        home->source = realpath(section_value(conf.sections, "source", ""), NULL);
+        home->installed = same(section_value(conf.sections, "installed", ""), "yes");
+        home->source = realpath(
+            home->installed ? home->build : section_value(conf.sections, "source", ""), NULL);
+        home->compiler = copy_string(section_value(conf.sections, "mpicc", ""));
         home->launcher = *launcher ? copy_string(launcher) : NULL;
         parse_edition(section_value(conf.sections, "standard", ""), &home->edition);
     }
@@ -53,7 +56,12 @@ static char *find_roots(Setup *setup)
     setup->top = here;
     if (setup->options.srcdir)
         return path_absolute(setup->options.srcdir);
-    if (in_build && home->source) {
+    /* Lists or folders that are named are the user's own. */
+    if (home->installed && !in_build && !path_exists("testlist") && !setup->options.start_folders &&
+        (!setup->options.list_names || same(setup->options.list_names, "testlist"))) {
+        setup->top = copy_string(home->build);
+        free(here);
+    } else if (in_build && home->source) {
         source = path_join(home->source, in_build);
     } else if (in_source) {
         char *counterpart = path_join(home->build, in_source);
@@ -161,10 +169,10 @@ bool is_our_entry(const Setup *setup, const Entry *entry)
 
 void setup_free(Setup *setup)
 {
-    char *strings[] = {setup->home.driver, setup->home.build,    setup->home.source,
-                       setup->top,         setup->home.launcher, setup->library_text,
-                       setup->yield_aid,   setup->scratch,       setup->abi_library,
-                       setup->here};
+    char *strings[] = {setup->home.driver,  setup->home.build,    setup->home.source,
+                       setup->top,          setup->home.launcher, setup->home.compiler,
+                       setup->library_text, setup->yield_aid,     setup->scratch,
+                       setup->abi_library,  setup->here};
     for (size_t i = 0; i < COUNT(strings); i++)
         free(strings[i]);
     free(setup->selected);

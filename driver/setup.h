@@ -7,10 +7,12 @@
 #include "library.h"
 #include "options.h"
 
-/* The build tree that this driver lies in. Its strings are null if the driver was moved. */
+/* The build tree or installed suite that this driver lies in. Its strings are null if the driver
+ * was moved. */
 typedef struct {
-    char *driver, *build, *source, *launcher;
+    char *driver, *build, *source, *compiler, *launcher;
     int edition;
+    bool installed; /* so it is its own source, and nothing in it is built */
 } Home;
 
 typedef struct {

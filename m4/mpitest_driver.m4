@@ -26,6 +26,7 @@ AC_SUBST([DRIVER_LIBS], [$LIBS])
 CPPFLAGS=$mpitest_cppflags
 LIBS=$mpitest_libs
 
+AC_CHECK_FUNC([dlopen], [], [AC_CHECK_LIB([dl], [dlopen], [AC_SUBST([DL_LIBS], [-ldl])])])
 AC_CHECK_HEADERS([sys/inotify.h sys/prctl.h])
 AC_CHECK_FUNCS([closefrom sched_getaffinity])
 AC_CHECK_LIB([cmocka], [_cmocka_run_group_tests], [have_cmocka=yes], [have_cmocka=no])

@@ -1,8 +1,13 @@
 include $(top_srcdir)/mpi.mk
+include $(top_srcdir)/install.mk
+
+SOURCE_FOLDERS = bench compat model repro
 
 lib_LTLIBRARIES = libmpitest.la
 libmpitest_la_SOURCES = buffer.c case.c check.c event.c internal.h lifecycle.c random.c scratch.c \
     shrink.c sweep.c thread.c
+# current:revision:age, by Libtool's rules
+libmpitest_la_LDFLAGS = -version-info 0:0:0
 pkginclude_HEADERS = mpitest.h mtest_buffer.h mtest_check.h mtest_random.h mtest_scratch.h \
     mtest_sweep.h mtest_thread.h
 nodist_pkginclude_HEADERS = mpitestconf.h mtest_features.h
