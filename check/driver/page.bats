@@ -60,7 +60,7 @@ section() {
         '12.3.1=fail, 1 checked, 1 failed' '7.3.1=known, 1 checked, 1 failed' \
         '6.11.1=fail, 1 checked, 1 passed' '8.5.2=advisory, 1 checked, 1 advised' \
         '8.8.1=skipped, 1 skipped' '9.6=not run' '6.4=no result' '19.1.2=not tested' \
-        '1.1=nothing to test'; do
+        '3.2.6=indirect' '1.1=nothing to test'; do
         section "${row%%=*}"
         is "${row%%=*}=$VALUE" "$row"
     done

@@ -58,14 +58,14 @@ function explainSilence(section, run, foldersRun) {
     if (!folders.length && section.children.length) return ['prose'];
     if (!folders.length)
         return ['untested', section.kind === 'fortran' ? 'The suite has no tests in Fortran.' :
-            'No test cites this section or calls a function of it.'];
+            'No test cites this section or uses what it defines.'];
     if (!folders.some(folder => foldersRun.has(folder)) && folders.join() !== SHARED_CHECKS)
         return ['not-run', `${where} cover this section; none of them ran.`];
     if (parseFloat(edition) < section.since)
         return ['skip', `MPI ${edition} does not have this section.`];
     return section.citedIn.size ?
         ['silent', `${where} cover this section, but reported no rule of it in this run.`] :
-        ['indirect', `${where} call its functions, and judge them by the rules of other sections.`];
+        ['indirect', `${where} use what it defines, and judge that by the rules of other sections.`];
 }
 
 /* The tree of sections, each with what it holds itself and the sums over its parts. */
@@ -100,12 +100,14 @@ function ruleCounts(node) {
         advised: count('advised'), skipped: node.skips.length};
 }
 
-const sectionName = ({number, title}) => h('span.what', h('span.number', number), ' ', title);
+const sectionName = ({number, title}) =>
+    h('span.what.numbered', h('span.number', number), ' ', h('span', title));
 
 function ruleRow(seen) {
     const {rule, held, broken, advised} = seen, entries = [...new Set([...broken, ...advised])];
     const summary = [broken.size && `broken in ${counted(broken.size, 'entry', 'entries')}`,
-        held && `held in ${counted(held, 'case')}`].filter(Boolean).join(', ');
+        advised.size && `advised against in ${counted(advised.size, 'entry', 'entries')}`,
+        held && !advised.size && `held in ${counted(held, 'case')}`].filter(Boolean).join(', ');
     const bears = entry => item => item.rule === rule.text ||
         entry.known.some(known => known.case === item.case && known.rule === rule.text) ||
         (item.what && entry.outcomes.get(item.case)?.broken.includes(rule));

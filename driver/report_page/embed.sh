@@ -12,8 +12,8 @@ array() {
     echo '};'
 }
 
-# Lines of "cites", a test's source and a citation; and of "calls", a folder and an MPI function;
-# and of "defines", a function and its section.
+# Lines of "cites", a test's source and a citation; and of "calls", a folder and an MPI name;
+# and of "defines", such a name and a section.
 citations() {
     set -- util/model/*.c
     for list in */testlist; do
@@ -23,7 +23,11 @@ citations() {
     done
     awk -F '\t' -v OFS='\t' '
         function once(line) { if (!seen[line]++) print line }
-        NR == FNR { if (/^MPI_/) { known[$1]; print "defines", $1, $4 }; next }
+        FILENAME ~ /tsv$/ {
+            name = NR == FNR ? $1 : $5
+            if (name ~ /^MPI_/) { known[name]; print "defines", name, (NR == FNR ? $4 : $1) }
+            next
+        }
         /^ *(\/\*|\* )/ { next }
         {
             folder = FILENAME
@@ -38,7 +42,7 @@ citations() {
                 if (/\(MPI_[A-Za-z_]+, MPI_I[a-z_]+,/ && (word "_init") in known)
                     once("calls" OFS folder OFS word "_init")
             }
-        }' util/functions.tsv "$@"
+        }' util/functions.tsv $page/sections.tsv "$@"
 }
 
 # An assignment stops the script if its command fails; an argument would not.

@@ -98,8 +98,7 @@ function entryDetails(entry, wanted = () => true) {
     const aided = entry.with_aids, ended = countOf(entry.signal) ? `signal ${entry.signal}` :
         countOf(entry.exit_status) && `exit status ${entry.exit_status}`;
     return h('.details',
-        facts([['Reason', !entry.known.some(known => known.what === entry.reason) && entry.reason],
-            ['Failure rate', failureRate(entry)], ['Setting', entry.setting],
+        facts([['Failure rate', failureRate(entry)], ['Setting', entry.setting],
             ['Launch', entry.command && [counted(entry.np, 'process', 'processes'),
                 `${entry.seconds.toFixed(2)} s`, countOf(entry.seed) && `seed ${entry.seed}`, ended]
                 .filter(Boolean).join(', ')]]),

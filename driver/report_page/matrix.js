@@ -49,7 +49,12 @@ function sumCell(run, lines, section) {
     }
     const [passed, failed, skipped] = ['pass', 'fail', 'skip'].map(kind => counts.get(kind) ?? 0);
     if (passed + failed === 0)
-        return caseCell(run, skipped ? 'skip' : [...counts].sort((a, b) => b[1] - a[1])[0][0]);
+        return caseCell(run, counts.has('clear') ? 'clear' : skipped ? 'skip' :
+            [...counts].sort((a, b) => b[1] - a[1])[0][0]);
+    /* Without the cases that passed there is no share to show. */
+    if (!run.namesCases)
+        return failed ? h('span.cell.known', forReaders(`${run.label}: `),
+            h('span.word', sign('✗'), `${failed} failed`)) : caseCell(run, 'clear');
     const share = failed / (passed + failed);
     const shade = !failed ? 'good' : share < 0.05 ? 'few' : share < 0.25 ? 'some' : 'most';
     const cell = h(`span.cell.${shade}`, forReaders(`${run.label}: `),

@@ -175,6 +175,7 @@ function readRecords() {
     }
     for (const run of runs) {
         const twins = runs.filter(other => other.name === run.name);
+        run.namesCases = run.entries.every(namesItsCases);
         run.label = twins.length > 1 ? `${run.name} (${twins.indexOf(run) + 1})` : run.name;
     }
     return {runs, tests: [...tests.values()]};

@@ -37,7 +37,7 @@ function caveats(run, lead = '') {
             `${figure(run.entries.length)} entries have no result, and count as not run.`,
         run.damaged && `${counted(run.damaged, 'line')} of the record could not be read.`,
         run.header.only_case && `Only the cases that match “${run.header.only_case}” were run.`,
-        !run.entries.every(namesItsCases) && 'The record is from a release that did not note ' +
+        !run.namesCases && 'The record is from a release that did not note ' +
             'which rules held or which cases passed, so only failures and skips are counted.',
     ].filter(Boolean).map(text => h('p.caveat', lead, text));
 }

@@ -64,12 +64,12 @@ function citedSections(text) {
 const ruleByText = new Map();
 const ruleOf = text => kept(ruleByText, text, () => ({text, sections: citedSections(text)}));
 
-const sectionOfFunction = new Map(), citedByPath = new Map();
+const sectionsOfName = new Map(), citedByPath = new Map();
 for (const line of linesOf('citations')) {
     const [verb, subject, object] = line.split('\t');
     const folder = subject.replace(/\/[^/]*$/, '');
-    if (verb === 'defines') sectionOfFunction.set(subject, findSection('5.0', object));
-    if (verb === 'calls') sectionOfFunction.get(object).calledIn.add(subject);
+    if (verb === 'defines') kept(sectionsOfName, subject, () => []).push(findSection('5.0', object));
+    if (verb === 'calls') for (const {calledIn} of sectionsOfName.get(object)) calledIn.add(subject);
     if (verb !== 'cites') continue;
     for (const section of citedSections(object)) {
         section.citedIn.add(folder);
@@ -79,7 +79,7 @@ for (const line of linesOf('citations')) {
 
 function sectionsOfFunctionsIn(text) {
     return (text.match(/MPI_\w+/g) ?? []).slice(0, 1)
-        .flatMap(name => sectionOfFunction.get(name.replace(/_c$/, '')) ?? []);
+        .flatMap(name => sectionsOfName.get(name.replace(/_c$/, ''))?.[0] ?? []);
 }
 
 const chapterOf = section => section.lineage.at(-2);

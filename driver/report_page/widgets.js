@@ -129,7 +129,7 @@ const nothing = text => set(h('p.empty', text), {role: 'status'});
 /* Links to the parts, the search and the choice of folder. `onchange` gets a filter. */
 function toolbar(links, tests, onchange) {
     const search = set(h('input'), {type: 'search', id: 'search', 'aria-label': 'Search',
-        placeholder: 'Search tests, rules, sections  ( / )', autocomplete: 'off', spellcheck: false});
+        placeholder: 'Search  ( / )', autocomplete: 'off', spellcheck: false});
     const folders = [...new Set(tests.map(test => test.folder))];
     const select = set(h('select', h('option', 'All folders'), folders.map(name => h('option', name))),
         {id: 'folder', 'aria-label': 'Folder'});
