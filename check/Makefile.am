@@ -7,6 +7,7 @@ TESTS = suite.bats benchmarks.bats driver/bench.bats driver/compare.bats \
 	driver/parallel.bats driver/record.bats driver/reports.bats driver/selection.bats \
 	driver/changes.bats driver/repeats.bats driver/waivers.bats \
 	driver/nodes.bats driver/shards.bats driver/skips.bats driver/testlists.bats driver/totals.bats
+TESTS += driver/page.bats
 TEST_EXTENSIONS = .bats
 BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
 BATS_LOG_COMPILER = bats
@@ -16,3 +17,4 @@ AM_TESTS_ENVIRONMENT = export BUILD_TREE='$(abs_top_builddir)' SOURCE_TREE='$(ab
 
 EXTRA_DIST = $(TESTS) driver/helpers.bash driver/junit.xsd driver/mock-mpiexec.sh driver/programs \
 	speed
+EXTRA_DIST += driver/browser.bash driver/page.jq
