@@ -5,7 +5,7 @@ TESTS = suite.bats install.bats benchmarks.bats driver/bench.bats driver/compare
 	driver/batch.bats driver/building.bats driver/defects.bats driver/files.bats \
 	driver/hangs.bats driver/launcher.bats driver/library.bats driver/output.bats \
 	driver/parallel.bats driver/record.bats driver/reports.bats driver/selection.bats \
-	driver/changes.bats driver/repeats.bats driver/waivers.bats \
+	driver/repro.bats driver/changes.bats driver/repeats.bats driver/waivers.bats \
 	driver/nodes.bats driver/shards.bats driver/skips.bats driver/testlists.bats driver/totals.bats
 TESTS += driver/page.bats
 TEST_EXTENSIONS = .bats

@@ -84,3 +84,21 @@ programs_of() {
     done
     "$SOURCE_TREE/configure" --quiet "MPICC=$PWD/mpicc.vendor" | grep -F "$PWD/mpiexec.vendor"
 }
+
+# `make calls` shows that the calls are reached; this takes no run.
+@test "the tests call every entry point that the library has, and name all others" {
+    [ -f "$BUILD_TREE/faults/entry_points.so" ] || skip "this needs Linux"
+    export LC_ALL=C
+    cd "$BATS_TEST_TMPDIR"
+    for folder in "${FOLDERS[@]}"; do
+        [ "$folder" != perf ] || continue
+        (cd "$BUILD_TREE/$folder" && programs_of "$folder" | xargs nm -u) >>linked
+        cat "$SOURCE_TREE/$folder"/*.[ch] >>sources
+    done
+    env LD_PRELOAD="$BUILD_TREE/faults/entry_points.so" MPITEST_FAULT_LIST=1 true |
+        cut -f 1 | sed 's|.*/||' | sort -u >offered
+    [ "$(wc -l <offered)" -gt 300 ]
+    diff /dev/null <(grep -o 'MPI_[[:alnum:]_]*' linked | sort -u | comm -13 - offered)
+    grep -o '^MPI_[[:alnum:]_]*' "$SOURCE_TREE/util/functions.tsv" | sort | comm -23 - offered >lacking
+    diff /dev/null <(grep -o 'MPI_[[:alnum:]_]*' sources | sort -u | comm -13 - lacking)
+}

@@ -43,6 +43,7 @@ need() {
 
 need_linux() {
     [[ -d /proc/self/fd ]] || skip "this needs Linux"
+    grep -q 'define HAVE_SYS_PRCTL_H' "$BUILD_TREE/config.h" || skip "this needs the driver's Linux parts"
 }
 
 # program NAME LINE...: an executable shell script.
