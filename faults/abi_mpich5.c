@@ -1,0 +1,64 @@
+/* Faults in the conversions and queries that MPICH 4.0.2 lacks, or has as macros. */
+#include "when.h"
+
+#if defined HAVE_MPI_COMM_TOINT && defined HAVE_MPI_STATUS_C2F08
+/* Two kinds of fault, each for some kinds of handle. */
+#define HANDLE_FAULTS(name, type, null, to, integer)                                               \
+    integer MPI_##name##_##to(type handle)                                                         \
+    {                                                                                              \
+        static type first;                                                                         \
+        if (!first && handle != (null))                                                          \
+            first = handle;                                                                      \
+        WHEN(handle != (null) && handle != first, "all_alike", "gives one integer for all",      \
+             handle = first)                                                                     \
+        return NEXT(MPI_##name##_##to)(handle);                                                    \
+    }
+#define NULL_FAULT(name, type, null, from, integer)                                                \
+    type MPI_##name##_##from(integer value)                                                        \
+    {                                                                                              \
+        type handle = NEXT(MPI_##name##_##from)(value);                                            \
+        WHEN(handle == (null), "null_is_zero", "gives 0 for the null handle", return 0)            \
+        return handle;                                                                             \
+    }
+
+HANDLE_FAULTS(Comm, MPI_Comm, MPI_COMM_NULL, c2f, MPI_Fint)
+HANDLE_FAULTS(Request, MPI_Request, MPI_REQUEST_NULL, c2f, MPI_Fint)
+HANDLE_FAULTS(Session, MPI_Session, MPI_SESSION_NULL, toint, int)
+HANDLE_FAULTS(Win, MPI_Win, MPI_WIN_NULL, toint, int)
+NULL_FAULT(Group, MPI_Group, MPI_GROUP_NULL, f2c, MPI_Fint)
+NULL_FAULT(Errhandler, MPI_Errhandler, MPI_ERRHANDLER_NULL, fromint, int)
+
+MPI_Message MPI_Message_f2c(MPI_Fint integer)
+{
+    MPI_Message message = NEXT(MPI_Message_f2c)(integer);
+    WHEN(message == MPI_MESSAGE_NO_PROC, "no_proc_is_null", "turns MPI_MESSAGE_NO_PROC into null",
+         return MPI_MESSAGE_NULL)
+    return message;
+}
+
+int MPI_Type_toint(MPI_Datatype type)
+{
+    WHEN(type == MPI_INT32_T, "alias", "takes MPI_INT32_T for MPI_INT", type = MPI_INT)
+    return NEXT(MPI_Type_toint)(type);
+}
+
+// clang-format off
+WRAP(MPI_Status_c2f08, (const MPI_Status *in, MPI_F08_status *out), (in, out), DROPS(out), )
+WRAP(MPI_Status_f082c, (const MPI_F08_status *in, MPI_Status *out), (in, out), ,
+     WHEN(true, "loses_cancelled", "loses the cancellation", PMPI_Status_set_cancelled(out, 0)))
+WRAP(MPI_Status_f2f08, (const MPI_Fint *in, MPI_F08_status *out), (in, out), DOES_NOTHING, )
+WRAP(MPI_Status_f082f, (const MPI_F08_status *in, MPI_Fint *out), (in, out), ,
+     WHEN(true, "loses_error", "clears the error field", out[MPI_F_ERROR] = 0))
+WRAP(MPI_Abi_get_version, (int *major, int *minor), (major, minor), DROPS(minor)
+     WHEN(after_finalize(), "not_late", "fails after MPI_Finalize", return MPI_ERR_OTHER), )
+WRAP(MPI_Abi_get_info, (MPI_Info *info), (info), DROPS(info), )
+WRAP(MPI_Abi_get_fortran_info, (MPI_Info *info), (info), ,
+     WHEN(*info != MPI_INFO_NULL, "wrong_size", "gives 8 for the size of REAL",
+          PMPI_Info_set(*info, "mpi_real_size", "8")))
+WRAP(MPI_Abi_set_fortran_info, (MPI_Info info), (info), DOES_NOTHING, )
+WRAP(MPI_Abi_get_fortran_booleans, (int size, void *yes, void *no, int *is_set),
+     (size, yes, no, is_set), DROPS(is_set) DROPS(yes), )
+WRAP(MPI_Abi_set_fortran_booleans, (int size, void *yes, void *no), (size, yes, no),
+     DOES_NOTHING, )
+// clang-format on
+#endif
