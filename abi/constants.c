@@ -53,7 +53,8 @@ static void check_constant(const Name *constant)
 
 typedef enum { DISTINCT, ASCENDING, BITS } Relation;
 
-/* `members` holds globs of names, or a C type. Those that must ascend are in the order of the list. */
+/* `members` holds globs of names, or a C type. Those that must ascend are in the order of the list.
+ */
 static const struct {
     const char *name;
     Relation relation;

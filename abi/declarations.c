@@ -1,4 +1,5 @@
-/* Every function and type of the edition that the library claims is there, each a case of its own. */
+/* Every function and type of the edition that the library claims is there, each a case of its own.
+ */
 #include "survey.h"
 
 #include <dlfcn.h>

@@ -26,18 +26,30 @@ typedef struct {
 
 #ifdef HAVE_MPI_COMM_C2F
 #define FORTRAN_CONVERSION(name, type) CONVERSION(name, type, c2f, f2c, MPI_Fint)
-#define FORTRAN_FORM(name) {name##_c2f, name##_f2c}
+#define FORTRAN_FORM(name)                                                                         \
+    {                                                                                              \
+        name##_c2f, name##_f2c                                                                     \
+    }
 #else
 #define FORTRAN_CONVERSION(name, type)
-#define FORTRAN_FORM(name) {NULL, NULL}
+#define FORTRAN_FORM(name)                                                                         \
+    {                                                                                              \
+        NULL, NULL                                                                                 \
+    }
 #endif
 
 #ifdef HAVE_MPI_COMM_TOINT
 #define SERIAL_CONVERSION(name, type) CONVERSION(name, type, toint, fromint, int)
-#define SERIAL_FORM(name) {name##_toint, name##_fromint}
+#define SERIAL_FORM(name)                                                                          \
+    {                                                                                              \
+        name##_toint, name##_fromint                                                               \
+    }
 #else
 #define SERIAL_CONVERSION(name, type)
-#define SERIAL_FORM(name) {NULL, NULL}
+#define SERIAL_FORM(name)                                                                          \
+    {                                                                                              \
+        NULL, NULL                                                                                 \
+    }
 #endif
 
 /* `create` and `destroy` are calls on the variable `handle`. */
@@ -151,11 +163,11 @@ typedef struct {
 // clang-format on
 
 static const Kind kinds[] = {
-    ROW(Comm, "MPI_Comm", 40),         ROW(Errhandler, "MPI_Errhandler", MANY),
-    ROW(File, "MPI_File", 20),         ROW(Group, "MPI_Group", MANY),
-    ROW(Info, "MPI_Info", MANY),       ROW(Message, "MPI_Message", 40),
-    ROW(Op, "MPI_Op", MANY),           ROW(Request, "MPI_Request", MANY),
-    ROW(Type, "MPI_Datatype", MANY),   ROW(Win, "MPI_Win", FEW),
+    ROW(Comm, "MPI_Comm", 40),        ROW(Errhandler, "MPI_Errhandler", MANY),
+    ROW(File, "MPI_File", 20),        ROW(Group, "MPI_Group", MANY),
+    ROW(Info, "MPI_Info", MANY),      ROW(Message, "MPI_Message", 40),
+    ROW(Op, "MPI_Op", MANY),          ROW(Request, "MPI_Request", MANY),
+    ROW(Type, "MPI_Datatype", MANY),  ROW(Win, "MPI_Win", FEW),
 #ifdef HAVE_SESSIONS
     ROW(Session, "MPI_Session", FEW),
 #endif

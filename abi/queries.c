@@ -27,8 +27,9 @@ static void expect_size(MPI_Info info, const char *key, size_t size, const char 
 static void check_version_and_info(int thread)
 {
     static const char sizes[] = "MPI-5.0 20.2: MPI_Abi_get_info gives the sizes of the integers";
-    static const char rule[] = "MPI-5.0 20.2: the ABI version is that of mpi.h, or -1 and -1 if the "
-                               "standard ABI is not supported";
+    static const char rule[] =
+        "MPI-5.0 20.2: the ABI version is that of mpi.h, or -1 and -1 if the "
+        "standard ABI is not supported";
     int major = UNSET, minor = UNSET;
     MPI_Info info = MPI_INFO_ENV;
     (void)thread;

@@ -126,7 +126,8 @@ static void check_sample(const Sample *sample, Route *route, int filler)
     MTest_Detail("%s", sample->name);
     memset(back, filler, sizeof *back);
     route(&given, back);
-    MTEST_CHECK_BYTES(&given, &sample->status, sizeof given, "MPI-5.0 2.3: an input is not changed");
+    MTEST_CHECK_BYTES(&given, &sample->status, sizeof given,
+                      "MPI-5.0 2.3: an input is not changed");
     MTEST_CHECK_INT(back->MPI_SOURCE, given.MPI_SOURCE, rule);
     MTEST_CHECK_INT(back->MPI_TAG, given.MPI_TAG, rule);
     MTEST_CHECK_INT(back->MPI_ERROR, given.MPI_ERROR, rule);
@@ -141,9 +142,12 @@ static void check_route(Route *route)
 {
     const MPI_Count large = sizeof(MPI_Count) > 4 && sizeof(size_t) > 4 ? 0x1234589ABCDEF : INT_MAX;
     const Sample samples[] = {
-        received("a received message", 0),      received("MPI_PROC_NULL", MPI_PROC_NULL),
-        forged("INT_MAX bytes", INT_MAX, false), forged("over 2^32 bytes", large, false),
-        forged("cancelled", 0, true),           forged("cancelled and large", large, true),
+        received("a received message", 0),
+        received("MPI_PROC_NULL", MPI_PROC_NULL),
+        forged("INT_MAX bytes", INT_MAX, false),
+        forged("over 2^32 bytes", large, false),
+        forged("cancelled", 0, true),
+        forged("cancelled and large", large, true),
     };
     for (size_t i = 0; i < MTEST_COUNT(samples); i++) {
         check_sample(&samples[i], route, 0);

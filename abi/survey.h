@@ -1,4 +1,5 @@
-/* What the standard says that mpi.h provides, and what survey.sh found when the tests were built. */
+/* What the standard says that mpi.h provides, and what survey.sh found when the tests were built.
+ */
 #ifndef SURVEY_H
 #define SURVEY_H
 
@@ -23,9 +24,9 @@ enum {
 enum {
     DECLARED = 1,
     MACRO = 2,
-    USABLE = 4,      /* a program that uses it compiles and links */
-    COMPARABLE = 8,  /* the type that it should have exists */
-    FIXED = 16       /* it serves as a case label, or if no integer, as a static initializer */
+    USABLE = 4,     /* a program that uses it compiles and links */
+    COMPARABLE = 8, /* the type that it should have exists */
+    FIXED = 16      /* it serves as a case label, or if no integer, as a static initializer */
 };
 
 #define NO_VALUE INTPTR_MIN

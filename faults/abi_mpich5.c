@@ -7,10 +7,10 @@
     integer MPI_##name##_##to(type handle)                                                         \
     {                                                                                              \
         static type first;                                                                         \
-        if (!first && handle != (null))                                                          \
-            first = handle;                                                                      \
-        WHEN(handle != (null) && handle != first, "all_alike", "gives one integer for all",      \
-             handle = first)                                                                     \
+        if (!first && handle != (null))                                                            \
+            first = handle;                                                                        \
+        WHEN(handle != (null) && handle != first, "all_alike", "gives one integer for all",        \
+             handle = first)                                                                       \
         return NEXT(MPI_##name##_##to)(handle);                                                    \
     }
 #define NULL_FAULT(name, type, null, from, integer)                                                \

@@ -144,7 +144,7 @@ OWN(MPI_T_pvar_handle_alloc,
     struct handle *new = handles;
     (void)object;
     while (new->session)
-        new++;
+        new ++;
     *new = (struct handle){session, index, HAS(starts_running), HAS(starts_at_total) * receives};
     *handle = (MPI_T_pvar_handle) new;
     *count = 1;

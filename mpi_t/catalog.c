@@ -298,7 +298,8 @@ typedef struct {
 static Digest digest_of(const Entry *entry)
 {
     const int *field = entry->facts.field;
-    const int type = entry->kind == CVAR || entry->kind == PVAR ? type_number(entry->facts.type) : 0;
+    const int type =
+        entry->kind == CVAR || entry->kind == PVAR ? type_number(entry->facts.type) : 0;
     /* The fields before CVARS, since the members of a category may differ. */
     const uint64_t facts = hash(type + 2, field, CVARS * sizeof *field);
     return (Digest){hash(field[CLASS], entry->name, strlen(entry->name)),

@@ -205,7 +205,8 @@ static void for_each_variable(MPI_Datatype type, void (*check)(const Variable *,
     }
 }
 
-/* Nothing says which values a variable takes, so one lost write may be of a bad value. Most are not. */
+/* Nothing says which values a variable takes, so one lost write may be of a bad value. Most are
+ * not. */
 static void check_writes(MPI_Datatype type)
 {
     writes_kept = writes_lost = 0;

@@ -103,8 +103,9 @@ static Layout layout_of(const Entry *event, int room, MPI_Info *info)
 
 static void check_layouts(void)
 {
-    static const char rule[] = "MPI-5.0 15.3.8: elements ascend from displacement 0; as many as fit "
-                               "are returned, with the number of all";
+    static const char rule[] =
+        "MPI-5.0 15.3.8: elements ascend from displacement 0; as many as fit "
+        "are returned, with the number of all";
     FOR_EACH (event, &events) {
         MPI_Info info = MPI_INFO_NULL;
         show_entry(event);

@@ -1,5 +1,6 @@
 /* The return codes for wrong calls. A library need not detect these, so all is advice, and each
- * call is made in a child process, which may crash. MPI is never initialized, so forking is safe. */
+ * call is made in a child process, which may crash. MPI is never initialized, so forking is safe.
+ */
 #include "tools.h"
 
 #include <fcntl.h>

@@ -84,7 +84,7 @@ static Experiment begin(void)
         void *object;
         show_entry(entry);
         if (type < 0 || fnmatch(left_out, entry->name, 0) == 0 ||
- !object_for(entry->facts.field[BIND], &object) ||
+            !object_for(entry->facts.field[BIND], &object) ||
             MPI_T_pvar_handle_alloc(v.session, entry->index, object, &v.handle, &v.count) ||
             !MTEST_CHECK(v.handle != MPI_T_PVAR_HANDLE_NULL && v.count >= 0, fits))
             continue;
