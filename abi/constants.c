@@ -21,6 +21,8 @@ static void check_form(const Name *constant)
     const bool strict = STANDARD_ABI || (is_integer(constant) && MTest_Claims(4, 1));
     const char *use = is_integer(constant) ? "case label" : "static initializer";
 
+    if (strict)
+        MTEST_CHECKED(rule);
     if (!(constant->found & FIXED)) {
         if (strict || strncmp(constant->name, "MPI_MAX_", 8) == 0)
             MTEST_FAIL(rule, "it does not compile as a %s", use);
@@ -37,9 +39,10 @@ static void check_form(const Name *constant)
 
 static void check_constant(const Name *constant)
 {
+    static const char rule[] = "MPI-5.0 2.5.4: mpi.h defines the constants of annex A.1";
+    MTEST_CHECKED(rule);
     if (!(constant->found & USABLE)) {
-        MTEST_FAIL("MPI-5.0 2.5.4: mpi.h defines the constants of annex A.1", "%s %s",
-                   constant->name,
+        MTEST_FAIL(rule, "%s %s", constant->name,
                    constant->found & (DECLARED | MACRO) ? "is in mpi.h, but cannot be used"
                                                         : "is not in mpi.h");
         return;
@@ -124,15 +127,18 @@ static bool belongs(const Name *constant, const char *members)
     return false;
 }
 
-static void check_set(Relation relation, const char *members, const char *section)
+static void check_set(size_t set)
 {
     static const char *const words[] = {
         [DISTINCT] = "constants of different meaning differ",
         [ASCENDING] = "the constants ascend in the order listed",
         [BITS] = "the constants are combined by bitwise or",
     };
-    char rule[100];
-    snprintf(rule, sizeof rule, "%s: %s", section, words[relation]);
+    /* The checks know a rule by its address. */
+    static char rules[MTEST_COUNT(sets)][100];
+    const Relation relation = sets[set].relation;
+    const char *members = sets[set].members, *rule = rules[set];
+    snprintf(rules[set], sizeof *rules, "%s: %s", sets[set].section, words[relation]);
     for (const Name *one = surveyed_constants; one->name; one++) {
         if (!belongs(one, members))
             continue;
@@ -142,6 +148,7 @@ static void check_set(Relation relation, const char *members, const char *sectio
                 continue;
             const bool synonyms = *one->type == 'M' && one->abi_value == other->abi_value;
             other_bits |= other->value;
+            MTEST_CHECKED(rule);
             if (other > one && !synonyms &&
                 (relation == ASCENDING ? one->value >= other->value : one->value == other->value))
                 MTEST_FAIL(rule, "%s is %jd, and %s is %jd", one->name, (intmax_t)one->value,
@@ -209,7 +216,7 @@ int main(int argc, char **argv)
             check_constant(constant);
     for (size_t i = 0; i < MTEST_COUNT(sets); i++)
         if (MTest_Case("%s", sets[i].name))
-            check_set(sets[i].relation, sets[i].members, sets[i].section);
+            check_set(i);
     if (MTest_Case("limits")) {
         check_any_tag();
         check_limits();

@@ -26,6 +26,7 @@ static bool is_loaded(const char *name)
 static void check_function(const Name *function, const char *rule)
 {
     const char *name = function->name;
+    MTEST_CHECKED(rule);
     if (function->found & MACRO && may_be_macro(name))
         return;
     if (STANDARD_ABI && function->found & DECLARED) {
@@ -45,14 +46,18 @@ static void check_function(const Name *function, const char *rule)
 
 static void check_type(const Name *type)
 {
+    static const char defined[] = "MPI-5.0 2.6.3: mpi.h defines the types of annex A.1";
     const bool is_callback = strchr(type->type, '(');
-    if (!(type->found & USABLE))
-        MTEST_FAIL("MPI-5.0 2.6.3: mpi.h defines the types of annex A.1", "%s is missing",
-                   type->name);
-    else if (!type->has_type && (is_callback || (STANDARD_ABI && *type->type)))
-        MTEST_FAIL(is_callback ? "MPI-5.0 2.6.3: mpi.h defines the callback types of annex A.1"
-                               : "MPI-5.0 20.3.2: a handle points to an incomplete structure",
-                   "expected the type T of `typedef %s`, got another", type->type);
+    const char *rule = is_callback ? "MPI-5.0 2.6.3: mpi.h defines the callback types of annex A.1"
+                                   : "MPI-5.0 20.3.2: a handle points to an incomplete structure";
+    MTEST_CHECKED(defined);
+    if (!(type->found & USABLE)) {
+        MTEST_FAIL(defined, "%s is missing", type->name);
+    } else if (is_callback || (STANDARD_ABI && *type->type)) {
+        MTEST_CHECKED(rule);
+        if (!type->has_type)
+            MTEST_FAIL(rule, "expected the type T of `typedef %s`, got another", type->type);
+    }
 }
 
 #define IS_SIGNED_INTEGER(type) ((type)-1 < (type)1 && (type)1 / 2 == 0)

@@ -20,6 +20,7 @@ static void expect_size(MPI_Info info, const char *key, size_t size, const char 
 {
     char value[VALUE_SIZE];
     const char *text = value_of(info, key, value);
+    MTEST_CHECKED(rule);
     if (strtoul(text, NULL, 10) != size)
         MTEST_FAIL(rule, "%s: expected %zu, got \"%s\"", key, size, text);
 }

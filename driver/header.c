@@ -27,6 +27,7 @@ static json_t *describe_library(const Setup *setup)
         set_text(library, "held_to", edition);
         free(edition);
     }
+    set_text(library, "abi", setup->standard_abi ? "standard" : NULL);
     set_text(library, "file", setup->abi_library);
     set_text(library, "found_by",
              setup->library_text   ? "probe"

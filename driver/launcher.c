@@ -11,6 +11,7 @@
 enum { VERSION_SECONDS = 10, PROBE_SECONDS = 60, PROBE_RANKS = 2 };
 
 static const char probe_prefix[] = "mpitest probe: ";
+static const char probe_of_standard_abi[] = "mpitest probe of the standard ABI";
 
 static bool runs_our_tests(const Setup *setup)
 {
@@ -137,6 +138,7 @@ static bool read_probe(Setup *setup, const Command *command, int np, const Outpu
 {
     Text text = {0};
     output_put(output, &text);
+    setup->standard_abi = strstr(text_string(&text), probe_of_standard_abi);
     char *line = strstr(text_string(&text), probe_prefix), *shown = command_text(command);
     char *edition = NULL, *library = NULL;
     long size = line ? strtol(line + strlen(probe_prefix), &edition, 10) : 0;
@@ -183,6 +185,7 @@ static bool run_probe(Setup *setup)
     if (works) {
         library_free(&setup->library);
         library_from_probe(&setup->catalogue, setup->library_text, &setup->library);
+        library_choose_abi(&setup->library, setup->standard_abi);
         add_slurm(setup);
     }
     output_free(&output);

@@ -15,14 +15,15 @@ static const struct {
      "versions arg slurm-arg place crowded-place lost lacks env quick-env parallel-env crowded-env "
      "preload-yield ranks-per-core "
      "share-topology returns-abort-code harmless crash timeout launch-error"},
-    {"defect", "versions test outcome rule what passes", "case ranks nodes intermittent"},
-    {"waiver", "outcome reason ticket", "test entry case versions ranks nodes intermittent rule"},
+    {"defect", "versions test outcome rule what passes", "case abi ranks nodes intermittent"},
+    {"waiver", "outcome reason ticket",
+     "test entry case versions abi ranks nodes intermittent rule"},
 };
 
 /* Any other key may be repeated. */
 static const char single_keys[] =
     "name launcher place crowded-place nodes versions preload-yield ranks-per-core outcome ranks "
-    "share-topology returns-abort-code intermittent rule what passes reason ticket";
+    "share-topology returns-abort-code intermittent rule what passes reason ticket abi";
 
 const char *outcome_name(Outcome outcome)
 {
@@ -71,6 +72,8 @@ static const char *check_value(const char *key, const char *value)
         return parse_outcomes(value) ? NULL : "some of wrong, crash and hang";
     if (same(key, "ranks") || same(key, "nodes"))
         return parse_range(value, &range) ? NULL : "a range such as 2, 2+ or 2-8";
+    if (same(key, "abi"))
+        return same(value, "standard") || same(value, "native") ? NULL : "standard or native";
     if (same(key, "ranks-per-core"))
         return parse_whole(value, 1, 64, &number) ? NULL : "a whole number from 1 to 64";
     if (same(key, "intermittent") || same(key, "preload-yield") ||
@@ -242,6 +245,7 @@ static void add_defect(const Section *section, Library *library)
     Defect defect = {.place = section->place,
                      .outcomes = parse_outcomes(section_value(section, "outcome", "")),
                      .intermittent = is_yes(section_value(section, "intermittent", "no")),
+                     .abi = section_value(section, "abi", NULL),
                      .rule = section_value(section, "rule", ""),
                      .what = section_value(section, "what", section_value(section, "reason", "")),
                      .ticket = section_value(section, "ticket", NULL),
@@ -321,6 +325,26 @@ void library_from_probe(const Catalogue *catalogue, const char *text, Library *l
     identify(catalogue, text, false, library);
 }
 
+static void defect_free(Defect *defect)
+{
+    list_free(&defect->tests);
+    list_free(&defect->entries);
+    list_free(&defect->cases);
+}
+
+void library_choose_abi(Library *library, bool standard)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < library->defect_count; i++) {
+        Defect *defect = &library->defects[i];
+        if (!defect->abi || same(defect->abi, standard ? "standard" : "native"))
+            library->defects[kept++] = *defect;
+        else
+            defect_free(defect);
+    }
+    library->defect_count = kept;
+}
+
 void library_free(Library *library)
 {
     Signs *signs = &library->signs;
@@ -331,11 +355,8 @@ void library_free(Library *library)
                      &library->place,      &library->crowded_place};
     for (size_t i = 0; i < COUNT(lists); i++)
         list_free(lists[i]);
-    for (size_t i = 0; i < library->defect_count; i++) {
-        list_free(&library->defects[i].tests);
-        list_free(&library->defects[i].entries);
-        list_free(&library->defects[i].cases);
-    }
+    for (size_t i = 0; i < library->defect_count; i++)
+        defect_free(&library->defects[i]);
     free(library->defects);
     free(library->version);
     *library = (Library){0};

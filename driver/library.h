@@ -21,6 +21,7 @@ typedef struct {
     unsigned outcomes;
     Range ranks, nodes;
     bool intermittent;
+    const char *abi; /* "standard", "native", or null for both */
     const char *rule, *what, *passes, *ticket;
 } Defect;
 
@@ -62,6 +63,8 @@ void library_from_probe(const Catalogue *catalogue, const char *text, Library *l
 void library_add_launcher(const Catalogue *catalogue, const char *name, Library *library);
 /* Those two call this. With `version` null, it adds the waivers of all versions. */
 void library_add_waivers(const Catalogue *catalogue, const char *version, Library *library);
+/* Drops the defects and waivers that are about the library's other ABI. */
+void library_choose_abi(Library *library, bool standard);
 void library_free(Library *library);
 
 /* Whether it is about the entry, at any process count. */

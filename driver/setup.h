@@ -34,6 +34,7 @@ typedef struct {
     List place, crowded_place; /* its words for the nodes of a launch */
     char *library_text;        /* from the probe, or null */
     int edition;               /* likewise, or 0 */
+    bool standard_abi;         /* likewise: whether the tests were built for it */
     char *yield_aid;           /* the library to preload, or null */
     List topology_env;         /* part of the quick-launch aid */
 } Setup;

@@ -308,6 +308,7 @@ static Digest digest_of(const Entry *entry)
 
 static void check_agreement(Kind kind, const Catalog *catalog)
 {
+    const char *rule = rule_of(kind, "a name has the same description and properties everywhere");
     int count = catalog->count;
     MTEST_CALL(MPI_Bcast(&count, 1, MPI_INT, 0, MPI_COMM_WORLD));
     Digest *first = MTest_Zeroed(count + 1, sizeof *first);
@@ -321,9 +322,9 @@ static void check_agreement(Kind kind, const Catalog *catalog)
             named |= first[i].name == own.name;
             alike |= first[i].name == own.name && first[i].meaning == own.meaning;
         }
+        MTEST_CHECKED(rule);
         if (named && !alike)
-            MTEST_FAIL(rule_of(kind, "a name has the same description and properties everywhere"),
-                       "%s: expected what rank 0 has, got something else", entry->name);
+            MTEST_FAIL(rule, "%s: expected what rank 0 has, got something else", entry->name);
     }
     free(first);
 }

@@ -103,14 +103,15 @@ static void check_members(const Snapshot *shot, Kind kind)
 
 static void check_no_repeats(const Snapshot *shot)
 {
+    const char *rule = rule_of(CATEGORY, "the members of a category are a set");
     FOR_EACH (category, &shot->categories) {
         show_entry(category);
+        MTEST_CHECKED(rule);
         for (Kind kind = CVAR; kind <= EVENT; kind++) {
             const Members all = shot->members[category->index][kind];
             for (int i = 0; i < all.count; i++)
                 if (place_of(all.indices[i], all, 0) < i)
-                    MTEST_FAIL(rule_of(CATEGORY, "the members of a category are a set"),
-                               "%s: index %d comes twice", kinds[kind].name, all.indices[i]);
+                    MTEST_FAIL(rule, "%s: index %d comes twice", kinds[kind].name, all.indices[i]);
         }
     }
 }
@@ -142,14 +143,15 @@ static void check_no_cycles(const Snapshot *shot)
 /* Returns whether the category has gained members. */
 static bool check_growth(const Members *before, const Members *after)
 {
+    const char *rule = rule_of(CATEGORY, "members are neither removed nor reordered");
     bool grown = false;
+    MTEST_CHECKED(rule);
     for (Kind kind = CVAR; kind <= EVENT; kind++) {
         int from = 0;
         for (int i = 0; i < before[kind].count && from <= after[kind].count; i++)
             from = place_of(before[kind].indices[i], after[kind], from) + 1;
         if (from > after[kind].count)
-            MTEST_FAIL(rule_of(CATEGORY, "members are neither removed nor reordered"),
-                       "expected its earlier %s in their order", kinds[kind].name);
+            MTEST_FAIL(rule, "expected its earlier %s in their order", kinds[kind].name);
         grown |= after[kind].count > before[kind].count;
     }
     return grown;

@@ -145,6 +145,7 @@ static void check_refused(const Variable *variable, const char *value)
         return;
     char *other = neighbour_of(variable, value);
     const int code = MPI_T_cvar_write(variable->handle, other);
+    MTEST_CHECKED(rule);
     if (!is_refusal(code))
         MTEST_FAIL(rule, "got code %d", code);
     if (code == MPI_SUCCESS)

@@ -1,7 +1,7 @@
 /* Reads the library's lists of variables, categories, events, sources and enumerations. */
 #include "tools.h"
 
-enum { LONGEST_TEXT = 1 << 16 };
+enum { LONGEST_TEXT = 1 << 16, MOST_RULES = 64, RULE_SIZE = 200 };
 
 const KindName kinds[KINDS] = {
     [CVAR] = {"control variables", "MPI-5.0 15.3.6"},
@@ -13,11 +13,22 @@ const KindName kinds[KINDS] = {
     [ITEM] = {"enumeration items", "MPI-5.0 15.3.5"},
 };
 
+/* The checks know a rule by its address, so each keeps a place of its own. */
 const char *rule_of(Kind kind, const char *words)
 {
-    static char rule[200];
-    snprintf(rule, sizeof rule, "%s: %s", kinds[kind].section, words);
-    return rule;
+    static struct {
+        const char *words;
+        char text[RULE_SIZE];
+    } rules[KINDS][MOST_RULES];
+    for (int i = 0; i < MOST_RULES; i++) {
+        if (!rules[kind][i].words) {
+            rules[kind][i].words = words;
+            snprintf(rules[kind][i].text, RULE_SIZE, "%s: %s", kinds[kind].section, words);
+        }
+        if (rules[kind][i].words == words)
+            return rules[kind][i].text;
+    }
+    abort();
 }
 
 bool needs_kind(Kind kind)
@@ -152,10 +163,12 @@ static void add(Catalog *catalog, Entry entry)
     catalog->total++;
     int code =
         describe(&entry, (Text){name, &name_length}, (Text){text, &text_length}, &entry.facts, 0);
+    const char *rule = rule_of(entry.kind, "get_info describes each one that was counted");
+    MTEST_CHECKED(rule);
     if (code != MPI_SUCCESS) {
         if (entry.kind >= ENUMERATION || !means_inactive(code))
-            MTEST_FAIL(rule_of(entry.kind, "get_info describes each one that was counted"),
-                       "%s, index %d: got code %d", kinds[entry.kind].name, entry.index, code);
+            MTEST_FAIL(rule, "%s, index %d: got code %d", kinds[entry.kind].name, entry.index,
+                       code);
         return;
     }
     entry.name = copy_of(name);

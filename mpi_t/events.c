@@ -36,9 +36,11 @@ static Catalog sources, events;
 static Listener *listeners;
 static int listener_count;
 static atomic_int faults[FAULTS];
+static atomic_bool judged[FAULTS];
 
 static void note(bool holds, Fault fault)
 {
+    judged[fault] = true;
     faults[fault] += !holds;
 }
 
@@ -259,9 +261,12 @@ static void check_callbacks(void)
             MTEST_ADVISE(rule_of(EVENT, broken_rules[AFTER_FREE]), "%s: it has not come yet",
                          listener->entry->name);
     MTest_Detail("all event types");
-    for (Fault fault = 0; fault < FAULTS; fault++)
+    for (Fault fault = 0; fault < FAULTS; fault++) {
+        if (judged[fault])
+            MTEST_CHECKED(rule_of(EVENT, broken_rules[fault]));
         if (faults[fault] > 0)
             MTEST_FAIL(rule_of(EVENT, broken_rules[fault]), "broken %d times", faults[fault]);
+    }
 }
 
 static bool begins(const char *name, const Catalog *needed)

@@ -5,13 +5,6 @@
 
 #include <fnmatch.h>
 
-/* A library translates the constants of that ABI, and so has other defects there. */
-#if defined MPI_ABI_VERSION && MPI_ABI_VERSION >= 1
-#define IN_ABI " in the standard ABI"
-#else
-#define IN_ABI ""
-#endif
-
 static const char fits[] = "MPI-5.0 15.3.7: a value takes count elements of its datatype";
 
 typedef struct {
@@ -424,7 +417,7 @@ static const struct {
     void (*check)(Experiment *all);
 } cases[] = {
     {"bind and read", read_all},
-    {"all handles of an empty session" IN_ABI, check_empty_session},
+    {"all handles of an empty session", check_empty_session},
     {"datatypes of the classes", check_datatypes},
     {"new handles", check_fresh},
     {"running", check_running},

@@ -64,7 +64,7 @@ typedef struct {
     int *length;
 } Text;
 
-/* A rule in the section of this kind. Valid until the next call. */
+/* A rule in the section of this kind. `words` is a string literal. */
 const char *rule_of(Kind kind, const char *words);
 
 /* Whether the library offers the kind; if not, the case is skipped or failed, as is due. */

@@ -5,11 +5,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#if defined MPI_ABI_VERSION && MPI_ABI_VERSION >= 1
+#define STANDARD_ABI 1
+#else
+#define STANDARD_ABI 0
+#endif
+
 /* The loader passes over a preloaded file that it cannot use, and another library would be tested.
  */
 static const char *abi_library_trouble(const char *path)
 {
-#ifdef MPI_ABI_VERSION
+#if STANDARD_ABI
     void *chosen = dlopen(path, RTLD_LAZY), *program = dlopen(NULL, RTLD_LAZY);
     if (!chosen)
         return dlerror();
@@ -41,6 +47,8 @@ int main(int argc, char **argv)
     library[strcspn(library, "\n")] = '\0';
     if (rank == 0)
         printf("mpitest probe: %d %d.%d %s\n", size, major, minor, library);
+    if (rank == 0 && STANDARD_ABI)
+        puts("mpitest probe of the standard ABI");
     fflush(stdout);
     PMPI_Finalize();
     return 0;

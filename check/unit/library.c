@@ -39,6 +39,7 @@ TEST(library_files_are_checked)
         {DEFECT "versions = 1 # mended in 2\noutcome = wrong", "error@6"},
         {DEFECT "versions = 1\noutcome = wrong\n# [defect]\nversions = 2\ntest = b", "error@9"},
         {"[launch]\nenv = A\nranks-per-core = 0\narg = a\narg = b", "error@2 error@3"},
+        {DEFECT "versions = 1\noutcome = wrong\nabi = new", "error@8"},
         {"[defects]", "error@1"},
         {"[launch]\n[library]", "error@2 error@2"},
         {"[launch]\nharmless = hello\t#why\nharmless = a [#] b", "error@2"},
@@ -95,6 +96,28 @@ TEST(library_is_chosen_by_name_and_version)
         Library library;
         rows[i].identify(&catalogue, rows[i].text, &library);
         expect(rows[i].text, describe_library(&library), rows[i].wanted);
+    }
+    catalogue_free(&catalogue);
+}
+
+TEST(library_keeps_the_defects_of_one_abi)
+{
+    Problems problems = {0};
+    Catalogue catalogue = {0};
+    catalogue_add(&catalogue, "toy.conf",
+                  "[library]\nname = Toy\nversion-after = v\n" DEFECT
+                  "versions = 1\noutcome = wrong\nabi = native\n" DEFECT
+                  "versions = 1\noutcome = crash\nabi = standard\n" DEFECT
+                  "versions = 1\noutcome = hang",
+                  &problems);
+    for (int standard = 0; standard < 2; standard++) {
+        Library library;
+        library_from_probe(&catalogue, "v1", &library);
+        library_choose_abi(&library, standard);
+        assert_int_equal(library.defect_count, 2);
+        assert_int_equal(library.defects[0].outcomes, standard ? OUTCOME_CRASH : OUTCOME_WRONG);
+        assert_int_equal(library.defects[1].outcomes, OUTCOME_HANG);
+        library_free(&library);
     }
     catalogue_free(&catalogue);
 }
