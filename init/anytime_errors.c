@@ -128,7 +128,9 @@ static void check_handlers(Stage stage)
     MTEST_CALL(MPI_Session_create_errhandler(never_called, &handler));
     if (!MTEST_CHECK(handler != MPI_ERRHANDLER_NULL, rule))
         return;
+#ifdef HAVE_MPI_COMM_C2F /* not in the standard ABI */
     MTEST_CHECK(MPI_Errhandler_f2c(MPI_Errhandler_c2f(handler)) == handler, rule);
+#endif
     MTEST_CALL(MPI_Errhandler_free(&handler));
     MTEST_CHECK(handler == MPI_ERRHANDLER_NULL, rule);
 }
@@ -140,6 +142,7 @@ static void check_handlers(Stage stage)
 }
 #endif
 
+#ifdef HAVE_MPI_COMM_C2F /* not in the standard ABI */
 static void check_predefined_handlers(Stage stage)
 {
     const MPI_Errhandler handlers[] = {MPI_ERRORS_RETURN, MPI_ERRORS_ARE_FATAL,
@@ -149,6 +152,7 @@ static void check_predefined_handlers(Stage stage)
     for (size_t i = 0; i < MTEST_COUNT(handlers); i++)
         MTEST_CHECK(MPI_Errhandler_f2c(MPI_Errhandler_c2f(handlers[i])) == handlers[i], rule);
 }
+#endif
 
 static bool has_string(int code, const char *expected)
 {
@@ -190,7 +194,9 @@ int main(int argc, char **argv)
         {"MPI_Error_class", check_classes, CONCURRENT},
         {"MPI_Error_string", check_strings, CONCURRENT},
         {"the same strings", check_same_strings, MAIN_THREAD_ONLY},
+#ifdef HAVE_MPI_COMM_C2F
         {"predefined handlers", check_predefined_handlers, CONCURRENT},
+#endif
         {"session error handler", check_handlers, CONCURRENT},
         {"added errors", check_added_errors, MAIN_THREAD_ONLY},
     };

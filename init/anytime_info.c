@@ -172,6 +172,7 @@ static void check_history(Stage stage)
         free_info(&models[i].info);
 }
 
+#ifdef HAVE_MPI_COMM_C2F /* not in the standard ABI */
 static void check_conversion(Stage stage)
 {
     MPI_Info info = filled_info();
@@ -180,6 +181,7 @@ static void check_conversion(Stage stage)
     MTEST_CHECK(MPI_Info_f2c(MPI_Info_c2f(MPI_INFO_NULL)) == MPI_INFO_NULL, rule);
     free_info(&info);
 }
+#endif
 
 static void check_create_env(Stage stage)
 {
@@ -215,7 +217,9 @@ int main(int argc, char **argv)
     static const StageCheck checks[] = {
         {"life cycle", check_life_cycle, CONCURRENT},
         {"random history", check_history, MAIN_THREAD_ONLY},
+#ifdef HAVE_MPI_COMM_C2F
         {"handle conversion", check_conversion, CONCURRENT},
+#endif
         {"MPI_Info_create_env", check_create_env, CONCURRENT},
         {"object of an earlier stage", check_survivor, MAIN_THREAD_ONLY},
     };

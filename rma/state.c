@@ -238,8 +238,10 @@ void state_check(const WindowState *state)
     MTEST_CHECK_STR(name, state->name, "MPI-5.0 7.8: a window's name is the one last set");
     MTEST_CHECK_PTR(attribute(w, state->key), state->attribute,
                     "MPI-5.0 7.7.3: a window holds the attribute last set on it");
+#ifdef HAVE_MPI_COMM_C2F /* not in the standard ABI */
     MTEST_CHECK(MPI_Win_f2c(MPI_Win_c2f(w->win)) == w->win,
                 "MPI-5.0 19.3.4: a handle that is converted there and back is the same");
+#endif
     check_fixed(state);
     check_group(w);
     check_handler(state);
