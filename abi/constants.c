@@ -18,7 +18,7 @@ static void check_form(const Name *constant)
                            ? "MPI-5.0 2.5.4: an integer constant is an integer constant expression "
                              "of the type in annex A.1"
                            : "MPI-5.0 2.5.4: a constant can be used to initialize its type";
-    const bool strict = STANDARD_ABI || (is_integer(constant) && MTest_Claims(4, 1));
+    const bool strict = MTEST_STANDARD_ABI || (is_integer(constant) && MTest_Claims(4, 1));
     const char *use = is_integer(constant) ? "case label" : "static initializer";
 
     if (strict)
@@ -49,7 +49,7 @@ static void check_constant(const Name *constant)
     }
     if (*constant->type)
         check_form(constant);
-    if (STANDARD_ABI && constant->abi_value != NO_VALUE)
+    if (MTEST_STANDARD_ABI && constant->abi_value != NO_VALUE)
         MTEST_CHECK_INT(constant->value, constant->abi_value,
                         "MPI-5.0 20.3: the standard ABI has the values of annex A.1");
 }
@@ -211,7 +211,7 @@ int main(int argc, char **argv)
     MTest_Init(&argc, &argv);
     read_constants();
     for (const Name *constant = surveyed_constants; constant->name; constant++)
-        if ((is_due(constant) || (STANDARD_ABI && constant->found & USABLE)) &&
+        if ((is_due(constant) || (MTEST_STANDARD_ABI && constant->found & USABLE)) &&
             MTest_Case("%s", constant->name))
             check_constant(constant);
     for (size_t i = 0; i < MTEST_COUNT(sets); i++)

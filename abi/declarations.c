@@ -29,7 +29,7 @@ static void check_function(const Name *function, const char *rule)
     MTEST_CHECKED(rule);
     if (function->found & MACRO && may_be_macro(name))
         return;
-    if (STANDARD_ABI && function->found & DECLARED) {
+    if (MTEST_STANDARD_ABI && function->found & DECLARED) {
         if (!is_loaded(name))
             MTEST_FAIL(rule, "%s is not in the library that was loaded", name);
     } else if (function->found & USABLE) {
@@ -53,7 +53,7 @@ static void check_type(const Name *type)
     MTEST_CHECKED(defined);
     if (!(type->found & USABLE)) {
         MTEST_FAIL(defined, "%s is missing", type->name);
-    } else if (is_callback || (STANDARD_ABI && *type->type)) {
+    } else if (is_callback || (MTEST_STANDARD_ABI && *type->type)) {
         MTEST_CHECKED(rule);
         if (!type->has_type)
             MTEST_FAIL(rule, "expected the type T of `typedef %s`, got another", type->type);
@@ -106,7 +106,7 @@ int main(int argc, char **argv)
             check_type(type);
     if (MTest_Case("integer types"))
         check_integers();
-    if (STANDARD_ABI && MTest_Case("layout of the standard ABI"))
+    if (MTEST_STANDARD_ABI && MTest_Case("layout of the standard ABI"))
         check_abi_layout();
     return MTest_Done();
 }

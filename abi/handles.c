@@ -187,7 +187,7 @@ static void check_predefined(const Kind *kind, Form form)
         MTest_Detail("%s", constant->name);
         const long long integer = convert.to(constant->value);
         MTEST_CHECK_INT(convert.from(integer), constant->value, forms[form].rule);
-        if (STANDARD_ABI)
+        if (MTEST_STANDARD_ABI)
             MTEST_CHECK_INT(integer, constant->abi_value,
                             "MPI-5.0 20.4.5: a predefined handle gives its value in annex A.1");
     }
@@ -209,7 +209,7 @@ static void check_objects(const Kind *kind, Form form, const Object *objects)
             MTEST_CHECK_INT(again, object->integer, forms[form].rule);
         else
             MTEST_CHECK_INT(convert.from(again), object->handle, forms[form].rule);
-        if (!STANDARD_ABI)
+        if (!MTEST_STANDARD_ABI)
             continue;
         MTEST_CHECK((uintptr_t)object->handle > MOST_RESERVED,
                     "MPI-5.0 20.3.3: handles up to 4095 are reserved");
@@ -256,7 +256,7 @@ static void check_pending(Form form)
         const long long integer = convert.to((Handle)requests[i]);
         MTest_Detail("request %zu", i);
         MTEST_CHECK_INT(convert.from(integer), (Handle)requests[i], forms[form].rule);
-        if (STANDARD_ABI)
+        if (MTEST_STANDARD_ABI)
             MTEST_CHECK((uintptr_t)requests[i] > MOST_RESERVED &&
                             (integer < 1 || integer > MOST_RESERVED),
                         "MPI-5.0 20.3.3: handles and integers up to 4095 are reserved");
@@ -269,7 +269,7 @@ static bool is_available(const Kind *kind, Form form)
 {
     if (strcmp(kind->type, "MPI_Session") == 0 && !MTest_Needs("MPI_Session", 4, 0))
         return false;
-    if (form == IN_FORTRAN && STANDARD_ABI)
+    if (form == IN_FORTRAN && MTEST_STANDARD_ABI)
         MTest_Skip("the standard ABI has no Fortran conversions");
     else if (!kind->conversions[form].to)
         MTest_Missing(forms[form].name, form == SERIALIZED ? 5 : 2, 0);

@@ -36,14 +36,14 @@ static void check_version_and_info(int thread)
     (void)thread;
     MTEST_CALL(MPI_Abi_get_version(&major, &minor));
     MTEST_CHECK(major == -1 ? minor == -1 : major >= 1 && minor >= 0, rule);
-#if STANDARD_ABI
+#if MTEST_STANDARD_ABI
     MTEST_CHECK_INT(major, MPI_ABI_VERSION, rule);
 #endif
     MTEST_CALL(MPI_Abi_get_info(&info));
     if (!MTEST_CHECK(info != MPI_INFO_ENV, sizes))
         return;
     /* Nothing is said of the details of an ABI that is not the standard one. */
-    if (STANDARD_ABI && MTEST_CHECK(info != MPI_INFO_NULL, sizes)) {
+    if (MTEST_STANDARD_ABI && MTEST_CHECK(info != MPI_INFO_NULL, sizes)) {
         expect_size(info, "mpi_aint_size", sizeof(MPI_Aint), sizes);
         expect_size(info, "mpi_count_size", sizeof(MPI_Count), sizes);
         expect_size(info, "mpi_offset_size", sizeof(MPI_Offset), sizes);
@@ -263,7 +263,7 @@ int main(int argc, char **argv)
         MTest_InThreads(MTEST_MAX_THREADS, check_version_and_info);
     if (begins("Fortran datatypes"))
         check_fortran_types(true);
-    if (STANDARD_ABI && begins("unsupported Fortran datatypes"))
+    if (MTEST_STANDARD_ABI && begins("unsupported Fortran datatypes"))
         check_fortran_types(false);
     if (begins("Fortran booleans"))
         check_booleans();

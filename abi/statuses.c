@@ -181,7 +181,7 @@ static void check_statuses(void)
 {
     if (!MTest_Case("c2f and f2c"))
         return;
-    if (STANDARD_ABI)
+    if (MTEST_STANDARD_ABI)
         MTest_Skip("the standard ABI has no Fortran conversions");
     else
         MTEST_FAIL(rule, "the conversions are missing");

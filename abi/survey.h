@@ -5,13 +5,6 @@
 
 #include "mpitest.h"
 
-/* Whether this is the mpi.h of the standard ABI. */
-#if defined MPI_ABI_VERSION && MPI_ABI_VERSION >= 1
-#define STANDARD_ABI true
-#else
-#define STANDARD_ABI false
-#endif
-
 /* Who must have a name. */
 enum {
     NATIVE = 1,  /* a library with an ABI of its own */
@@ -53,7 +46,7 @@ static inline bool is_needed(const Name *name)
 #else
     const int native = NATIVE;
 #endif
-    return name->needed_by & (STANDARD_ABI ? ABI : native);
+    return name->needed_by & (MTEST_STANDARD_ABI ? ABI : native);
 }
 
 static inline bool is_due(const Name *name)

@@ -70,7 +70,9 @@ DEFINE_CALLBACKS(type, MPI_Datatype)
 
 DEFINE_CALLS(comm, comm, MPI_COMM, MPI_Comm_create_keyval, MPI_Comm_set_attr, MPI_Comm_get_attr,
              MPI_Comm_delete_attr)
+#if !MTEST_STANDARD_ABI
 DEFINE_CALLS(old, comm, MPI, MPI_Keyval_create, MPI_Attr_put, MPI_Attr_get, MPI_Attr_delete)
+#endif
 DEFINE_CALLS(win, win, MPI_WIN, MPI_Win_create_keyval, MPI_Win_set_attr, MPI_Win_get_attr,
              MPI_Win_delete_attr)
 DEFINE_CALLS(type, type, MPI_TYPE, MPI_Type_create_keyval, MPI_Type_set_attr, MPI_Type_get_attr,
@@ -78,9 +80,11 @@ DEFINE_CALLS(type, type, MPI_TYPE, MPI_Type_create_keyval, MPI_Type_set_attr, MP
 
 const Calls comm_calls[COMM_CALLS_COUNT] = {
     {"current", comm_create_key, MPI_Comm_free_keyval, comm_set, comm_get, comm_delete},
+#if !MTEST_STANDARD_ABI
     {"MPI-1", old_create_key, MPI_Keyval_free, old_set, old_get, old_delete},
     {"old-keys", old_create_key, MPI_Comm_free_keyval, comm_set, old_get, comm_delete},
     {"new-keys", comm_create_key, MPI_Keyval_free, old_set, comm_get, old_delete},
+#endif
 };
 const Calls win_calls = {"window", win_create_key, MPI_Win_free_keyval,
                          win_set,  win_get,        win_delete};

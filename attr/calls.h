@@ -39,7 +39,12 @@ typedef struct {
 
 /* For communicators. The mixed ones take their keys from one generation of calls and use them
  * with the other. */
-enum { CURRENT, MPI_1, OLD_KEYS, NEW_KEYS, COMM_CALLS_COUNT };
+enum { CURRENT, MPI_1, OLD_KEYS, NEW_KEYS };
+/* The standard ABI has only the current calls. */
+enum {
+    OLDEST_CALLS = MTEST_STANDARD_ABI ? CURRENT : MPI_1,
+    COMM_CALLS_COUNT = MTEST_STANDARD_ABI ? CURRENT + 1 : NEW_KEYS + 1
+};
 extern const Calls comm_calls[COMM_CALLS_COUNT], win_calls, type_calls;
 
 #endif

@@ -147,7 +147,7 @@ int main(int argc, char **argv)
         MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_WORLD, chosen));
         MTEST_CALL(MPI_Comm_set_errhandler(MPI_COMM_SELF, chosen));
         for (size_t i = 0; i < MTEST_COUNT(failures); i++)
-            for (int calls = CURRENT; calls <= MPI_1; calls++)
+            for (int calls = CURRENT; calls <= OLDEST_CALLS; calls++)
                 if (MTest_Case("%s: %s calls%s", failures[i].name, comm_calls[calls].name,
                                endings[judged]))
                     sweep(&failures[i], &comm_calls[calls]);

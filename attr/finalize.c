@@ -210,6 +210,11 @@ int main(int argc, char **argv)
     };
     const char *calls = argc > 1 ? argv[1] : "mixed";
     int provided;
+    if (MTEST_STANDARD_ABI && strcmp(calls, "MPI-1") == 0) {
+        MTest_Init(&argc, &argv);
+        MTest_Skip("the standard ABI has no MPI-1 calls for attributes");
+        return MTest_Done();
+    }
     entry_count = argc > 2 ? (int)strtol(argv[2], NULL, 10) : AWKWARD_VALUE_COUNT * FATE_COUNT;
     entries = MTest_Zeroed(entry_count, sizeof *entries);
 

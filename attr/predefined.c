@@ -183,7 +183,7 @@ static void constant(void)
     duplicate(world, DUP);
     clean_up();
 
-    calls = &comm_calls[calls == &comm_calls[CURRENT] ? MPI_1 : CURRENT];
+    calls = &comm_calls[calls == &comm_calls[CURRENT] ? OLDEST_CALLS : CURRENT];
     for (size_t i = 0; i < MTEST_COUNT(seen); i++) {
         MTest_Detail("%s", seen[i].name);
         if (seen[i].address)
@@ -236,7 +236,7 @@ int main(int argc, char **argv)
     };
     MTest_Init(&argc, &argv);
     for (size_t i = 0; i < MTEST_COUNT(cases); i++)
-        for (int generation = CURRENT; generation <= MPI_1; generation++) {
+        for (int generation = CURRENT; generation <= OLDEST_CALLS; generation++) {
             calls = &comm_calls[generation];
             if (MTest_Case("%s: %s calls", cases[i].name, calls->name))
                 cases[i].check();

@@ -48,8 +48,10 @@ static bool callable(uintptr_t address)
 
 DEFINE_CHECKS(comm, MPI_Comm, MPI_Comm_copy_attr_function, MPI_Comm_delete_attr_function, MPI_COMM,
               MPI_Comm_create_keyval, MPI_Comm_free_keyval)
+#if !MTEST_STANDARD_ABI
 DEFINE_CHECKS(old, MPI_Comm, MPI_Copy_function, MPI_Delete_function, MPI, MPI_Keyval_create,
               MPI_Keyval_free)
+#endif
 DEFINE_CHECKS(type, MPI_Datatype, MPI_Type_copy_attr_function, MPI_Type_delete_attr_function,
               MPI_TYPE, MPI_Type_create_keyval, MPI_Type_free_keyval)
 DEFINE_CHECKS(win, MPI_Win, MPI_Win_copy_attr_function, MPI_Win_delete_attr_function, MPI_WIN,
@@ -62,7 +64,9 @@ int main(int argc, char **argv)
     MTest_Init(&argc, &argv);
     MTEST_CALL(MPI_Win_allocate(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win));
     comm_cases(MPI_COMM_WORLD);
+#if !MTEST_STANDARD_ABI
     old_cases(MPI_COMM_WORLD);
+#endif
     type_cases(MPI_INT);
     win_cases(win);
     MTEST_CALL(MPI_Win_free(&win));

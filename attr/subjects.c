@@ -28,12 +28,14 @@ const Subject subjects[] = {
     {"self", COMM, SELF, CURRENT},
     {"intracommunicator", COMM, INTRA, CURRENT},
     {"intercommunicator", COMM, INTER, CURRENT},
+#if !MTEST_STANDARD_ABI
     {"MPI-1 world", COMM, WORLD, MPI_1},
     {"MPI-1 self", COMM, SELF, MPI_1},
     {"MPI-1 intracommunicator", COMM, INTRA, MPI_1},
     {"MPI-1 intercommunicator", COMM, INTER, MPI_1},
     {"MPI-1 keys in current calls", COMM, INTRA, OLD_KEYS},
     {"current keys in MPI-1 calls", COMM, INTRA, NEW_KEYS},
+#endif
     {"created window", WINDOW, CREATED, CURRENT},
     {"allocated window", WINDOW, ALLOCATED, CURRENT},
     {"shared window", WINDOW, SHARED, CURRENT},

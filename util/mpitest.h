@@ -22,6 +22,14 @@
 
 #define MTEST_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Whether mpi.h is that of the standard ABI, which leaves out the Fortran conversions and what
+ * MPI 3.1 had deprecated. */
+#if defined MPI_ABI_VERSION && MPI_ABI_VERSION >= 1
+#define MTEST_STANDARD_ABI 1
+#else
+#define MTEST_STANDARD_ABI 0
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -197,18 +197,22 @@ static const char *predefined_callback(const char *class, bool copy, void (*func
         const char *class, *name;
         bool copy;
         void (*function)(void);
-    } all[] = {CALLBACK("Comm", true, MPI_COMM_DUP_FN),
-               CALLBACK("Win", true, MPI_WIN_DUP_FN),
-               CALLBACK("Datatype", true, MPI_TYPE_DUP_FN),
-               CALLBACK("Comm", true, MPI_COMM_NULL_COPY_FN),
-               CALLBACK("Win", true, MPI_WIN_NULL_COPY_FN),
-               CALLBACK("Datatype", true, MPI_TYPE_NULL_COPY_FN),
-               CALLBACK("Comm", false, MPI_COMM_NULL_DELETE_FN),
-               CALLBACK("Win", false, MPI_WIN_NULL_DELETE_FN),
-               CALLBACK("Datatype", false, MPI_TYPE_NULL_DELETE_FN),
-               CALLBACK("Comm", true, MPI_DUP_FN),
-               CALLBACK("Comm", true, MPI_NULL_COPY_FN),
-               CALLBACK("Comm", false, MPI_NULL_DELETE_FN)};
+    } all[] = {
+        CALLBACK("Comm", true, MPI_COMM_DUP_FN),
+        CALLBACK("Win", true, MPI_WIN_DUP_FN),
+        CALLBACK("Datatype", true, MPI_TYPE_DUP_FN),
+        CALLBACK("Comm", true, MPI_COMM_NULL_COPY_FN),
+        CALLBACK("Win", true, MPI_WIN_NULL_COPY_FN),
+        CALLBACK("Datatype", true, MPI_TYPE_NULL_COPY_FN),
+        CALLBACK("Comm", false, MPI_COMM_NULL_DELETE_FN),
+        CALLBACK("Win", false, MPI_WIN_NULL_DELETE_FN),
+        CALLBACK("Datatype", false, MPI_TYPE_NULL_DELETE_FN),
+#if !defined MPI_ABI_VERSION || MPI_ABI_VERSION < 1
+        CALLBACK("Comm", true, MPI_DUP_FN),
+        CALLBACK("Comm", true, MPI_NULL_COPY_FN),
+        CALLBACK("Comm", false, MPI_NULL_DELETE_FN)
+#endif
+    };
     for (size_t i = 0; i < sizeof all / sizeof *all; i++)
         if (strcmp(all[i].class, class) == 0 && all[i].copy == copy && all[i].function == function)
             return all[i].name;
