@@ -6,3 +6,4 @@ noinst_LTLIBRARIES = libtools.la
 libtools_la_SOURCES = tools.h entries.c setting.c values.c
 # The test library comes again, after the code that calls it.
 LDADD += libtools.la $(top_builddir)/util/libmpitest.la
+EXTRA_DIST += .clang-format
