@@ -1,0 +1,53 @@
+/* Reads that meet the end of the file. The data and the counts have separate cases. */
+#include "situations.h"
+
+/* The file ends in the first rank's data, in the last rank's, or before all of it. */
+static void cut_short(Transfer *transfer, int variant)
+{
+    const MPI_Offset etypes[] = {5, 9 * MTest_Size() - 3, 0};
+    transfer->count = 9 / (int)transfer->memory->entries;
+    transfer->rounds = 1;
+    transfer->has_length = true;
+    transfer->length = byte_position(&transfer->view, etypes[variant], 0);
+    MTEST_CALL(MPI_Bcast(&transfer->length, 1, MPI_OFFSET, 0, MPI_COMM_WORLD));
+}
+
+static void dense_counts(Transfer *transfer, int variant)
+{
+    cut_short(transfer, variant);
+    transfer->aspects = COUNTS;
+}
+
+static void counts_with_gaps(Transfer *transfer, int variant)
+{
+    holes(transfer, 2);
+    dense_counts(transfer, variant);
+}
+
+static void counts_with_holes(Transfer *transfer, int variant)
+{
+    holes(transfer, 1);
+    dense_counts(transfer, variant);
+}
+
+static void data(Transfer *transfer, int variant)
+{
+    holes(transfer, variant / 3);
+    cut_short(transfer, variant % 3);
+    transfer->aspects = DATA | POINTERS;
+}
+
+int main(int argc, char **argv)
+{
+    static const Situation situations[] = {
+        {"data", data, 12, READS | NO_REQUESTS},
+        {"count", dense_counts, 3, READS},
+        {"count, gaps in memory", counts_with_gaps, 3, READS | NO_REQUESTS},
+        {"count, holes in the view", counts_with_holes, 3, READS | NO_REQUESTS},
+        {"nonblocking, data", data, 12, READS | WITH_REQUESTS | ONE_CASE},
+        {"nonblocking, count with holes", counts_with_holes, 3, READS | WITH_REQUESTS | ONE_CASE},
+    };
+    if (start_io(&argc, &argv))
+        run_situations(situations, MTEST_COUNT(situations));
+    return MTest_Done();
+}
