@@ -6,6 +6,9 @@
 
 enum { MAX_RANKS = 1000000, MAX_SECONDS = 10000000 };
 
+/* In an id, what comes before the values of a sweep. */
+#define SETTING_MARK " with "
+
 /* The one program into which newer MPICH trees link many tests. */
 #define FUSED_RUNNER "run_mpitests"
 
@@ -46,6 +49,12 @@ typedef enum {
 const char *rule_name(Rule rule);
 bool rule_from_name(const char *name, Rule *rule);
 
+/* Where an entry's ranks go on a cluster. */
+typedef enum { PLACE_BLOCKS, PLACE_ONE_NODE, PLACE_PER_NODE, PLACE_COUNT } Placement;
+
+const char *placement_name(Placement placement);
+bool placement_from_name(const char *name, Placement *placement);
+
 typedef struct {
     int least, most;
 } Range;
@@ -82,8 +91,12 @@ typedef struct {
 
     /* From the run's options. */
     int np, asked_np;
+    char *setting; /* its values of what --env and --placement sweep, or null */
+    Placement placement;
+    int nodes; /* that its ranks span; 0 if that is left to the launcher */
     bool kept_own_np;
-    char *fused; /* its name in the fused runner, if only that can run it */
+    long long seed_offset; /* from the run's seed */
+    char *fused;           /* its name in the fused runner, if only that can run it */
     /* A verdict reached without a launch, such as a skip; `reason` is null if there is none. */
     Status status;
     char *reason, *build_output;
@@ -93,6 +106,8 @@ typedef struct {
 bool entry_is_native(const Entry *entry);
 /* Its ranks and those that they spawn. */
 int entry_processes(const Entry *entry);
+/* Its id without the values of a sweep. */
+char *entry_plain_id(const Entry *entry);
 /* "rma/fence". */
 char *entry_program(const Entry *entry);
 /* Gives the entry its verdict unless it has one. Takes `reason`. */

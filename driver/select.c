@@ -7,9 +7,17 @@
 
 enum { DEFAULT_NP = 2 };
 
+static bool has_id(const Entry *entry, const char *id)
+{
+    char *plain = entry_plain_id(entry);
+    bool has = same(id, entry->id) || same(id, plain);
+    free(plain);
+    return has;
+}
+
 bool pattern_selects(const char *pattern, const Entry *entry)
 {
-    if (same(pattern, entry->id))
+    if (has_id(entry, pattern))
         return true;
     char *glob = path_join(".", pattern), *path = entry_program(entry);
     bool selects = same(glob, ".") || same(glob, entry->name) || same(glob, path) ||
@@ -53,10 +61,10 @@ static bool repeats_launch(json_t *seen, const Entry *entry)
     char *args = list_join(&entry->args, "\n"), *env = list_join(&entry->env, "\n");
     char *flags = list_join(&entry->launcher_args, "\n");
     char *gpus = list_join(&entry->gpus, ",");
-    char *key = format("%s/%s %d\t%s\t%s\t%s\t%s %d %d %d %d %d %g", entry->folder->name,
+    char *key = format("%s/%s %d\t%s\t%s\t%s\t%s %d %d %d %d %d %g %d", entry->folder->name,
                        entry->name, entry->np, args, env, flags, gpus, entry->rule,
                        entry->exit_status, entry->xfail != NULL, entry->beyond_standard,
-                       entry->least_edition, entry->memory_gb);
+                       entry->least_edition, entry->memory_gb, entry->placement);
     bool repeats = json_object_get(seen, key) != NULL;
     json_object_set_new_nocheck(seen, key, json_true());
     free(key);
@@ -71,7 +79,10 @@ static bool repeats_launch(json_t *seen, const Entry *entry)
 static bool is_in_tier(const Options *options, const Entry *entry)
 {
     const char *tier = options->tier ? options->tier : "default";
-    return options->only_id || list_has(&options->patterns, entry->id) || same(tier, "all") ||
+    for (size_t i = 0; i < options->patterns.count; i++)
+        if (has_id(entry, options->patterns.items[i]))
+            return true;
+    return options->only_id || same(tier, "all") ||
            same(tier, entry->large ? "large" : "default") || (entry->smoke && same(tier, "smoke"));
 }
 
@@ -83,7 +94,7 @@ static bool is_wanted(const Options *options, const Entry *entry, bool *matched)
     for (size_t i = 0; i < options->patterns.count; i++)
         if (pattern_selects(options->patterns.items[i], entry))
             wanted = matched[i] = true;
-    return wanted && (!options->only_id || same(options->only_id, entry->id));
+    return wanted && (!options->only_id || has_id(entry, options->only_id));
 }
 
 bool select_entries(Setup *setup)
@@ -156,7 +167,7 @@ static char *reason_to_skip(const Setup *setup, const Entry *entry)
     for (size_t i = 0; i < entry->launcher_args.count; i++)
         if (list_matches(&setup->library.lacks, entry->launcher_args.items[i]))
             return format("the launcher has no %s", entry->launcher_args.items[i]);
-    return NULL;
+    return cluster_refusal(&setup->cluster, entry);
 }
 
 void apply_skips(Setup *setup)
@@ -166,6 +177,8 @@ void apply_skips(Setup *setup)
         char *reason = reason_to_skip(setup, entry);
         if (reason)
             entry_settle(entry, STATUS_SKIP, reason);
+        if (setup->cluster.count > 0)
+            entry->nodes = cluster_nodes_for(&setup->cluster, entry);
         if (entry->abort_code && setup->library.returns_abort_code)
             entry->exit_status = entry->abort_code;
     }
