@@ -167,14 +167,9 @@ static void status_ignored(Transfer *transfer, int variant)
 
 static void not_cancelled(Transfer *transfer, int variant)
 {
-    (void)variant;
     transfer->aspects = CANCELLED;
-}
-
-static void nothing_cancelled(Transfer *transfer, int variant)
-{
-    not_cancelled(transfer, variant);
-    transfer->count = 0;
+    if (variant)
+        transfer->count = 0;
 }
 
 static void several_pending(Transfer *transfer, int variant)
@@ -212,8 +207,7 @@ static const Situation situations[] = {
     {"many blocks", many_blocks, 2, 0},
     {"MPI_BOTTOM", from_bottom, 2, 0},
     {"status ignored", status_ignored, 1, 0},
-    {"not cancelled", not_cancelled, 1, ONE_CASE},
-    {"not cancelled, count 0", nothing_cancelled, 1, ONE_CASE},
+    {"not cancelled", not_cancelled, 2, ONE_CASE},
     {"several pending", several_pending, 2, WITH_REQUESTS},
     {"data after the buffer's address", late_buffer, 2, 0},
     /* Last, since libraries that fail these may spoil their heap. */

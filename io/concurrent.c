@@ -155,6 +155,7 @@ static void check_pointer_of_each_open(MPI_Comm comm)
 }
 
 enum { REQUESTS = 3 };
+enum { TEST, WAITALL, TESTALL, WAITANY, TESTANY, WAITSOME, TESTSOME, GET_STATUS };
 static const char *const completions[] = {"MPI_Test",     "MPI_Waitall",           "MPI_Testall",
                                           "MPI_Waitany",  "MPI_Testany",           "MPI_Waitsome",
                                           "MPI_Testsome", "MPI_Request_get_status"};
@@ -169,25 +170,25 @@ static void complete_some(size_t kind, MPI_Request *requests, MPI_Status *status
     MPI_Request *first = &requests[indices[0]];
     MTest_Poison(some, sizeof some);
     switch (kind) {
-    case 0:
+    case TEST:
         MTEST_CALL(MPI_Test(first, &done, some));
         break;
-    case 1:
+    case WAITALL:
         MTEST_CALL(MPI_Waitall(REQUESTS, requests, statuses));
         return;
-    case 2:
+    case TESTALL:
         MTEST_CALL(MPI_Testall(REQUESTS, requests, &done, statuses));
         return;
-    case 3:
+    case WAITANY:
         MTEST_CALL(MPI_Waitany(REQUESTS, requests, indices, some));
         break;
-    case 4:
+    case TESTANY:
         MTEST_CALL(MPI_Testany(REQUESTS, requests, indices, &done, some));
         break;
-    case 5:
+    case WAITSOME:
         MTEST_CALL(MPI_Waitsome(REQUESTS, requests, &done, indices, some));
         break;
-    case 6:
+    case TESTSOME:
         MTEST_CALL(MPI_Testsome(REQUESTS, requests, &done, indices, some));
         break;
     default:
@@ -295,7 +296,8 @@ int main(int argc, char **argv)
         if (MTest_Case("a pointer for each open by %s", alone ? "one rank" : "all ranks"))
             check_pointer_of_each_open(alone ? MPI_COMM_SELF : MPI_COMM_WORLD);
     for (size_t kind = 0; kind < MTEST_COUNT(completions); kind++)
-        if (MTest_Case("completed by %s", completions[kind]))
+        if (MTest_Case("completed by %s", completions[kind]) &&
+            (kind != GET_STATUS || MTest_Needs("progress in MPI_Request_get_status", 4, 1)))
             for (int collective = 0; collective <= has_call(nonblocking_collective); collective++)
                 check_completion(kind, collective);
     for (Meeting meeting = LATE_START; meeting <= BLOCKED_PEER && MTest_Size() > 1; meeting++)

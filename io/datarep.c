@@ -62,7 +62,7 @@ static void move(const File *file, bool writes, void *buffer, int count, MPI_Dat
                         "MPI-5.0 14.4.1: the status gives the amount of data accessed");
 }
 
-/* Pairs are left to the tests of access. */
+/* Pairs are left to the tests of access. "internal" may be external32, which shortens longs. */
 static void check_round_trips(const char *datarep)
 {
     static const char rule[] = "MPI-5.0 14.5: values are read back as they were written";
@@ -70,7 +70,8 @@ static void check_round_trips(const char *datarep)
     bool supported = true;
     for (size_t i = 0; supported && MTest_BasicAt(i); i++) {
         const MTestBasic *basic = MTest_BasicAt(i);
-        if (basic->group == MTEST_PAIR)
+        const bool is_long = basic->handle == MPI_LONG || basic->handle == MPI_UNSIGNED_LONG;
+        if (basic->group == MTEST_PAIR || (is_long && strcmp(datarep, "native") != 0))
             continue;
         MTestType *type = MTest_NamedType(basic);
         MTestData sent = MTest_Data(type, ITEMS), got = MTest_Data(type, ITEMS);
@@ -183,24 +184,26 @@ static void check_external32_types(void)
     CHECK_SAMPLES("wide character", SAMPLE(MPI_WCHAR, wchar_t, 0x20AC, "\x20\xAC"));
 }
 
-/* Two longs with a hole between them. The hole scales only if it is counted in items. */
+/* Two longs with a hole between them. The hole scales only if it is counted in items. Otherwise
+ * the bounds must be explicit too, or the layout is up to the library. */
 static void check_scaling(bool portable)
 {
     static const char rule[] =
         "MPI-5.0 14.5.1: displacements in items are scaled to the file, and those in bytes are not";
     File file = old_file(MPI_COMM_SELF, 0);
-    MPI_Datatype filetype;
-    if (portable)
-        MTEST_CALL(MPI_Type_vector(2, 1, 3, MPI_LONG, &filetype));
-    else
-        MTEST_CALL(MPI_Type_create_hvector(2, 1, 24, MPI_LONG, &filetype));
-    MTEST_CALL(MPI_Type_commit(&filetype));
+    MTestType *type =
+        portable ? vector(2, 1, 3, named(MPI_LONG))
+                 : resized(0, 40,
+                           MTest_Type((MTestRecipe){MTEST_HVECTOR, .count = 2, .length = 1,
+                                                    .stride = 24, .inner = {named(MPI_LONG)}}));
+    MPI_Datatype filetype = MTest_CommitType(type);
     if (open_as(&file, MPI_LONG, filetype, "external32")) {
         MTEST_CHECK_INT(get_byte_offset(&file, 1), portable ? 12 : 24, rule);
-        MTEST_CHECK_INT(get_byte_offset(&file, 2), portable ? 16 : 28, rule);
+        MTEST_CHECK_INT(get_byte_offset(&file, 2), portable ? 16 : 40, rule);
         close_file(&file);
     }
-    MTEST_CALL(MPI_Type_free(&filetype));
+    MTest_ReleaseType(type, &filetype);
+    MTest_FreeType(type);
     remove_file(&file);
 }
 

@@ -44,13 +44,19 @@ static bool is_filetype(const MTestType *type)
     return type->lb >= 0 && next <= type->lb + type->extent && type->extent % unit == 0;
 }
 
+/* These have a case of their own in access.c. */
+static bool is_dense_and_early(const MTestType *type)
+{
+    return type->true_lb < 0 && type->size == type->true_extent;
+}
+
 static MTestType *draw(MTestRandom *random, const Kind *kind, MPI_Datatype etype, bool for_file)
 {
     MTestTypeOptions options = kind->options;
     options.signature[0] = MTest_Basic(etype);
     for (;;) {
         MTestType *type = MTest_RandomType(random, &options);
-        if (is_shifted(type) == kind->shifted &&
+        if (is_shifted(type) == kind->shifted && !is_dense_and_early(type) &&
             (for_file ? is_filetype(type) : !MTest_Overlaps(type, 3)) && library_agrees(type))
             return type;
         MTest_FreeType(type);
