@@ -117,11 +117,11 @@ static void check_sample(const Sample *sample, Question question)
     _Alignas(max_align_t) char memory[ITEMS * 64], stored[64];
     MTest_Detail("%s", basic->name);
     MTest_Poison(memory, sizeof memory);
-    for (size_t i = 0; i < ITEMS; i++)
-        if (question == READ)
-            store_bytes(&file, (MPI_Offset)i * size, sample->bytes, sample->size);
-        else
-            memcpy(memory + i * basic->extent, sample->value, basic->extent);
+    /* The end of the file has cases of its own, so a read stays well short of it. */
+    for (int i = 0; question == READ && i < 3 * ITEMS; i++)
+        store_bytes(&file, i * size, sample->bytes, sample->size);
+    for (size_t i = 0; question != READ && i < ITEMS; i++)
+        memcpy(memory + i * basic->extent, sample->value, basic->extent);
     if (!open_as(&file, sample->type, sample->type, "external32"))
         return;
     if (question == EXTENT)

@@ -37,15 +37,29 @@ static void data(Transfer *transfer, int variant)
     transfer->aspects = DATA | POINTERS;
 }
 
+/* Each case that hangs costs seconds, so the reads in two steps have only this one and the next. */
+static void data_and_simple_counts(Transfer *transfer, int variant)
+{
+    data(transfer, variant);
+    if (variant < 3 && !(transfer->call.collective && transfer->call.synchronism == NONBLOCKING))
+        transfer->aspects |= COUNTS;
+}
+
+static void all_counts(Transfer *transfer, int variant)
+{
+    holes(transfer, variant / 3);
+    dense_counts(transfer, variant % 3);
+}
+
 int main(int argc, char **argv)
 {
     static const Situation situations[] = {
-        {"data", data, 12, READS | NO_REQUESTS},
-        {"count", dense_counts, 3, READS},
-        {"count, gaps in memory", counts_with_gaps, 3, READS | NO_REQUESTS},
-        {"count, holes in the view", counts_with_holes, 3, READS | NO_REQUESTS},
-        {"nonblocking, data", data, 12, READS | WITH_REQUESTS | ONE_CASE},
-        {"nonblocking, count with holes", counts_with_holes, 3, READS | WITH_REQUESTS | ONE_CASE},
+        {"data", data, 12, READS | IN_ONE_STEP},
+        {"count", dense_counts, 3, READS | IN_ONE_STEP},
+        {"count, gaps in memory", counts_with_gaps, 3, READS | IN_ONE_STEP},
+        {"count, holes in the view", counts_with_holes, 3, READS | IN_ONE_STEP},
+        {"two steps, data", data_and_simple_counts, 12, READS | IN_TWO_STEPS | ONE_CASE},
+        {"two steps, all counts", all_counts, 9, READS | IN_TWO_STEPS | ONE_CASE},
     };
     if (start_io(&argc, &argv))
         run_situations(situations, MTEST_COUNT(situations));

@@ -112,7 +112,6 @@ int main(int argc, char **argv)
     static const Kind kinds[] = {
         {"nested", {.depth = 3}, .memory_only = false},
         {"nested with markers", {.depth = 3, .features = MTEST_MARKERS}, .memory_only = false},
-        {"lower bound markers", {.depth = 2, .features = MTEST_MARKERS}, .shifted = true},
         {"nested distributed arrays",
          {.depth = 2, .features = MTEST_DARRAYS},
          .memory_only = false},
@@ -126,6 +125,7 @@ int main(int argc, char **argv)
          .memory_only = false},
         {"out of order", {.depth = 2, .features = MTEST_DISORDER}, .memory_only = true},
         {"negative displacements", {.depth = 2, .features = MTEST_NEGATIVE}, .memory_only = true},
+        {"lower bound markers", {.depth = 2, .features = MTEST_MARKERS}, .shifted = true},
     };
     if (!start_io(&argc, &argv))
         return MTest_Done();

@@ -168,11 +168,20 @@ static void check_resize(bool preallocates, MPI_Offset size, int amode, bool in_
     remove_file(&file);
 }
 
-static void check_resizes(bool preallocates, int amode, bool in_view)
+static void check_resizes(bool preallocates)
 {
     static const MPI_Offset sizes[] = {0, 37, OLD_SIZE, OLD_SIZE + 1, 70001};
-    for (size_t i = 0; i < MTEST_COUNT(sizes); i++)
-        check_resize(preallocates, sizes[i], amode, in_view);
+    const struct {
+        const char *name;
+        int amode;
+        bool in_view;
+    } ways[] = {{"write only", MPI_MODE_WRONLY, false},
+                {"read and write", MPI_MODE_RDWR, false},
+                {"in a view", MPI_MODE_RDWR, true}};
+    for (size_t way = 0; way < MTEST_COUNT(ways); way++)
+        if (MTest_Case("%s: %s", preallocates ? "preallocate" : "set size", ways[way].name))
+            for (size_t i = 0; i < MTEST_COUNT(sizes); i++)
+                check_resize(preallocates, sizes[i], ways[way].amode, ways[way].in_view);
 }
 
 /* The communicator is freed while the file is open, as MPI-5.0 14.6.7 allows. */
@@ -266,7 +275,6 @@ int main(int argc, char **argv)
                   {"unique", MPI_MODE_UNIQUE_OPEN},
                   {"sequential", MPI_MODE_SEQUENTIAL},
                   {"delete on close", MPI_MODE_DELETE_ON_CLOSE}};
-    static const char *const resizings[] = {"", ", write only", ", in a view"};
     if (!start_io(&argc, &argv))
         return MTest_Done();
     for (size_t i = 0; i < MTEST_COUNT(extras); i++)
@@ -286,9 +294,7 @@ int main(int argc, char **argv)
         check_delete();
     if (MTest_Case("deleting a missing file"))
         check_delete_missing();
-    for (int i = 0; i < 6; i++)
-        if (MTest_Case("%s%s", i % 2 ? "preallocate" : "set size", resizings[i / 2]))
-            check_resizes(i % 2, i / 2 == 1 ? MPI_MODE_WRONLY : MPI_MODE_RDWR, i / 2 == 2);
+    check_resizes(false);
     for (const MTestCommKind *kind = MTest_CommKinds(); kind->name; kind++)
         if (!(kind->traits & MTEST_COMM_INTER) && MTest_Case("group: %s", kind->name) &&
             MTest_NeedComm(kind))
@@ -299,5 +305,7 @@ int main(int argc, char **argv)
         if (MTest_Case("write refused by the system%s", collective ? ", collective" : ""))
             check_refused_write(collective);
     check_hints();
+    /* Last, since libraries that fail these may leave their ranks out of step. */
+    check_resizes(true);
     return MTest_Done();
 }

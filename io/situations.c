@@ -36,7 +36,7 @@ static bool applies(unsigned only, Call call)
 {
     return !(only & (call.writes ? READS : WRITES)) &&
            !(only & (call.synchronism == NONBLOCKING ? NO_REQUESTS : WITH_REQUESTS)) &&
-           !((only & IN_TWO_STEPS) && call.synchronism == BLOCKING);
+           !(only & (call.synchronism == BLOCKING ? IN_TWO_STEPS : IN_ONE_STEP));
 }
 
 static void run_family(const Situation *situation, int row, int family)

@@ -8,10 +8,11 @@
 enum {
     READS = 1,
     WRITES = 2,
-    IN_TWO_STEPS = 4,
-    WITH_REQUESTS = 8,
-    NO_REQUESTS = 16,
-    ONE_CASE = 32
+    IN_ONE_STEP = 4,
+    IN_TWO_STEPS = 8,
+    WITH_REQUESTS = 16,
+    NO_REQUESTS = 32,
+    ONE_CASE = 64
 };
 
 typedef struct {
