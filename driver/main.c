@@ -3,51 +3,45 @@
 #include "bench.h"
 #include "build.h"
 #include "compare.h"
-#include "console.h"
+#include "conclude.h"
 #include "escape.h"
 #include "header.h"
+#include "hosts.h"
 #include "launch.h"
 #include "launcher.h"
+#include "merge.h"
 #include "path.h"
 #include "report.h"
+#include "repro.h"
+#include "rerun.h"
 #include "run.h"
 #include "select.h"
+#include "shard.h"
+#include "submit.h"
+#include "waive.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-static const char default_record[] = "summary.jsonl";
+enum { BISECT_SKIP = 125, BISECT_ABORT = 255 };
 
-static int exit_status(const Options *options, const Record *record)
-{
-    bool failed = count_failures(record) + record->totals[STATUS_NOT_RUN] > 0 ||
-                  (options->fail_on_unexpected_pass && record->totals[STATUS_UNEXPECTED_PASS] > 0);
-    return failed && !options->exit_zero ? EXIT_FAILED : EXIT_GREEN;
-}
-
-static bool open_record(Record *record, const char *path)
-{
-    char *trouble = record_open(record, path);
-    if (!trouble)
-        return true;
-    complain("%s", trouble);
-    free(trouble);
-    return false;
-}
-
-/* `started` is 0 if the run was made earlier. */
-static int conclude(const Options *options, const char *path, double started)
+/* A known defect is bad too, since it may be the very thing whose first commit is sought. */
+static int bisect_status(const char *path)
 {
     Record record;
+    size_t good = 0, bad = 0, untestable = 0;
     if (!open_record(&record, path))
-        return EXIT_SETUP;
-    if (record.damaged_lines > 0)
-        complain("warning: %s has %zu torn or foreign lines", path, record.damaged_lines);
-    bool written = write_reports(options, &record, false);
-    console_summary(options, &record, path, started ? now() - started : 0);
-    int status = written ? exit_status(options, &record) : EXIT_SETUP;
+        return BISECT_ABORT;
+    for (Status status = 0; status < STATUS_COUNT; status++) {
+        if (status == STATUS_PASS || status == STATUS_UNEXPECTED_PASS)
+            good += record.totals[status];
+        else if (status_is_misbehaviour(status) || status == STATUS_FLAKY || status == STATUS_KNOWN)
+            bad += record.totals[status];
+        else if (status != STATUS_SKIP)
+            untestable += record.totals[status];
+    }
     record_close(&record);
-    return status;
+    return bad ? EXIT_FAILED : untestable || !good ? BISECT_SKIP : EXIT_GREEN;
 }
 
 /* From the first moment the reports are valid and of this run, whatever ends it. */
@@ -103,23 +97,25 @@ static int run_and_report(Setup *setup, Recorder *recorder, int argc, char **arg
     json_decref(header);
     free(keep);
     record_close(&earlier);
-    int status = ready ? conclude(options, recorder->path, started) : EXIT_SETUP;
+    int status = ready ? conclude_run(options, recorder->path, started) : EXIT_SETUP;
     return recorder->broken ? EXIT_SETUP : status;
 }
 
 static int run(Setup *setup, int argc, char **argv)
 {
     const Options *options = &setup->options;
-    const char *path = options->record ? options->record : default_record;
+    const char *path = options->record ? options->record : DEFAULT_RECORD;
     double started = now();
     Recorder recorder;
     int status = EXIT_SETUP;
     /* An interrupted start still leaves whole reports. */
-    if (recorder_claim(&recorder, path, same(path, default_record) && !options->resume) &&
+    if (recorder_claim(&recorder, path, same(path, DEFAULT_RECORD) && !options->resume) &&
         (setup->count == 0 || launcher_prepare(setup, true) || interruption())) {
         apply_skips(setup);
         status = run_and_report(setup, &recorder, argc, argv, started);
     }
+    if (options->bisect)
+        status = status == EXIT_SETUP ? BISECT_SKIP : bisect_status(recorder.path);
     recorder_close(&recorder);
     return status;
 }
@@ -136,7 +132,7 @@ static void print_selection(const Setup *setup)
             printf("# %s %s: %s\n", status_name(entry->status), entry->id, reason);
             free(reason);
         } else {
-            launch_command(setup, entry, 0, setup->options.seed, &command);
+            launch_command(setup, entry, 0, setup->options.seed + entry->seed_offset, &command);
             char *text = command_text(&command);
             puts(text);
             free(text);
@@ -145,18 +141,24 @@ static void print_selection(const Setup *setup)
     }
 }
 
-static int act(Setup *setup, int argc, char **argv)
+static int act_on_selection(Setup *setup, const Rerun *rerun, int argc, char **argv)
 {
     const Options *options = &setup->options;
     Problems problems = {0};
-    bool loaded = setup_load(setup, &problems) && select_entries(setup);
+    bool loaded = setup_load(setup, &problems) && select_entries(setup) &&
+                  (!rerun || rerun_select(rerun, setup)) && shard_select(setup) &&
+                  hosts_find(setup);
     if (loaded && options->check) {
         printf("%zu entries in %zu lists: %d errors, %d warnings\n", setup->suite.count,
                setup->suite.files.count, problems.errors, problems.warnings);
         return problems.errors ? EXIT_SETUP : problems.warnings ? EXIT_FAILED : EXIT_GREEN;
     }
     if (!loaded)
-        return EXIT_SETUP;
+        return options->bisect ? BISECT_ABORT : EXIT_SETUP;
+    if (rerun && setup->count == 0) {
+        puts("Nothing failed in the last run");
+        return EXIT_GREEN;
+    }
     if (!options->list && !options->dry_run && !options->batch)
         return run(setup, argc, argv);
 
@@ -172,15 +174,16 @@ static int act(Setup *setup, int argc, char **argv)
     return interruption() ? EXIT_SETUP : batch_write(setup, argc, argv);
 }
 
-static int report(const Options *options)
+static int act(Setup *setup, int argc, char **argv)
 {
-    const List *records = &options->patterns;
-    if (records->count > 1) {
-        complain("report takes one record");
-        return EXIT_SETUP;
-    }
-    const char *given = records->count ? records->items[0] : options->record;
-    return conclude(options, given ? given : default_record, 0);
+    Rerun rerun = {0};
+    if (!setup->options.rerun_failed)
+        return act_on_selection(setup, NULL, argc, argv);
+    int status = rerun_begin(&rerun, &setup->options, argc, argv)
+                     ? act_on_selection(setup, &rerun, (int)rerun.argv.count, rerun.argv.items)
+                     : EXIT_SETUP;
+    rerun_free(&rerun);
+    return status;
 }
 
 /* A file of ours must never take the place of a closed standard stream. */
@@ -191,36 +194,59 @@ static void fill_standard_streams(void)
             open("/dev/null", O_RDWR);
 }
 
+static int run_compare(Setup *setup, int argc, char **argv)
+{
+    (void)argc, (void)argv;
+    return compare_main(&setup->options);
+}
+
+/* The first row is for a command line that names none. */
+static const struct {
+    const char *name;
+    int (*run)(Setup *setup, int argc, char **argv);
+    bool takes_bench_options, starts_jobs;
+} commands[] = {
+    {"", act, false, true},
+    {"bench", bench_main, true, true},
+    {"compare", run_compare, true, false},
+    {"report", report_main, false, false},
+    {"merge", merge_main, false, false},
+    {"submit", submit_main, false, true},
+    {"waive", waive_main, false, false},
+    {"repro", repro_main, false, true},
+};
+
 int main(int argc, char **argv)
 {
     Setup setup = {0};
     Options *options = &setup.options;
-    const char *word = argc > 1 ? argv[1] : "";
-    bool reporting = same(word, "report"), measuring = same(word, "bench");
-    bool comparing = same(word, "compare"), has_command = reporting || measuring || comparing;
+    size_t command = COUNT(commands) - 1;
     int status = EXIT_GREEN;
     fill_standard_streams();
     if (same(path_leaf(argv[0]), "checktests"))
         return checktests_main(argc, argv);
+    while (command > 0 && (argc < 2 || !same(argv[1], commands[command].name)))
+        command--;
 
-    if (!options_parse(options, argc - has_command, argv + has_command)) {
-        status = EXIT_SETUP;
+    if (!options_parse(options, argc - (command > 0), argv + (command > 0))) {
+        status = options->bisect ? BISECT_ABORT : EXIT_SETUP;
     } else if (options->help) {
         options_print_help(stdout);
     } else if (options->version) {
         puts("runtests (" PACKAGE_NAME ") " PACKAGE_VERSION);
-    } else if (comparing) {
-        status = compare_main(options);
-    } else if (options->bench_option && !measuring) {
+    } else if (options->bench_option && !commands[command].takes_bench_options) {
         complain("--%s is an option of runtests bench", options->bench_option);
         status = EXIT_SETUP;
-    } else if (reporting) {
-        status = report(options);
+    } else if (options->submit_option && commands[command].run != submit_main) {
+        complain("--%s is an option of runtests submit", options->submit_option);
+        status = EXIT_SETUP;
     } else {
-        jobs_init();
+        if (commands[command].starts_jobs)
+            jobs_init();
         home_find(&setup.home, argv[0]);
-        status = measuring ? bench_main(&setup, argc, argv) : act(&setup, argc, argv);
-        jobs_close();
+        status = commands[command].run(&setup, argc, argv);
+        if (commands[command].starts_jobs)
+            jobs_close();
     }
     setup_free(&setup);
     return interruption() ? EXIT_SIGNALLED + interruption() : status;

@@ -58,6 +58,19 @@ bool rule_from_name(const char *name, Rule *rule)
     return index < RULE_COUNT;
 }
 
+static const char *const placement_names[PLACE_COUNT] = {"blocks", "one-node", "per-node"};
+
+const char *placement_name(Placement placement)
+{
+    return placement_names[placement];
+}
+
+bool placement_from_name(const char *name, Placement *placement)
+{
+    *placement = (Placement)index_of(name, placement_names, PLACE_COUNT);
+    return *placement < PLACE_COUNT;
+}
+
 bool parse_range(const char *text, Range *range)
 {
     char *end;
@@ -86,6 +99,12 @@ int entry_processes(const Entry *entry)
     return entry->np + entry->spawns;
 }
 
+char *entry_plain_id(const Entry *entry)
+{
+    size_t added = entry->setting ? strlen(SETTING_MARK) + strlen(entry->setting) : 0;
+    return format("%.*s", (int)(strlen(entry->id) - added), entry->id);
+}
+
 char *entry_program(const Entry *entry)
 {
     return path_join(entry->folder->name, entry->name);
@@ -105,6 +124,7 @@ void entry_free(Entry *entry)
 {
     free(entry->name);
     free(entry->id);
+    free(entry->setting);
     free(entry->xfail);
     free(entry->lock);
     free(entry->fused);

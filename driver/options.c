@@ -50,6 +50,8 @@ static const Option table[] = {
     {"seed", "MPITEST_SEED", WHOLE, AT(seed), "N", "seed of generated cases (default: 1)"},
     {"soak", NULL, DURATION, AT(soak), "TIME", "keep drawing new seeds for 90s, 10m or 2h"},
     {"resume", NULL, FLAG, AT(resume), NULL, "run only what the record has not finished"},
+    {"rerun-failed", NULL, FLAG, AT(rerun_failed), NULL, "run what failed in the record, as then"},
+    {"env", NULL, REPEATED, AT(settings), "NAME=A,B", "run each entry with each of these values"},
     {"strict", NULL, FLAG, AT(strict), NULL, "skip strict=false entries"},
     {"runxfail", NULL, FLAG, AT(run_xfail), NULL, "run xfail= entries"},
     {"hasgpu", "MPITEST_HASGPU", COMMAS, AT(gpus), "LIB", "declare a GPU library"},
@@ -64,7 +66,7 @@ static const Option table[] = {
     {"overlay-queue", NULL, STRING, AT(configuration[4]), "WORD", "for its fifth"},
 
     GROUP("How to launch"),
-    {"mpiexec", "MPIEXEC", STRING, AT(launcher), "CMD", "the launcher"},
+    {"mpiexec", "MPIEXEC", STRING, AT(launcher), "CMD", "the launcher, or a template with {np}"},
     {"np-flag", NULL, STRING, AT(np_flag), "FLAG", "its flag for the count (default: -n)"},
     {"mpiexecarg", "MPITEST_MPIEXECARG", WORDS, AT(launcher_args), "ARGS", "more arguments for it"},
     {"execarg", NULL, WORDS, AT(launcher_args), "ARGS", NULL},
@@ -85,7 +87,27 @@ static const Option table[] = {
     {NULL, "MPITEST_RUN_INDIVIDUAL", FLAG, AT(individual), NULL, NULL},
     {"scratch", "MPITEST_SCRATCH", STRING, AT(scratch), "DIR",
      "where tests of I/O make their files"},
+    {"abi-library", NULL, STRING, AT(abi_library), "FILE",
+     "the libmpi_abi.so to test, in an ABI build"},
     {"libraries", NULL, STRING, AT(libraries), "DIR", "launcher data and known defects"},
+
+    GROUP("Clusters"),
+    {"hostfile", NULL, STRING, AT(hostfile), "FILE", "the nodes (default: those of the Slurm job)"},
+    {"placement", NULL, COMMAS, AT(placements), "A,B",
+     "blocks (default), one-node, per-node or launcher"},
+    {"shard", NULL, STRING, AT(shard), "K/N", "run only part K of N; runtests merge joins them"},
+    {"times", NULL, STRING, AT(times), "RECORD", "balance the parts by the times of this run"},
+
+    GROUP("For runtests submit"),
+    {"shards", NULL, POSITIVE, AT(submit.shards), "N", "jobs in the array (default: 4)"},
+    {"nodes", NULL, POSITIVE, AT(submit.nodes), "N", "of each (default: 2)"},
+    {"cpus", NULL, POSITIVE, AT(submit.cpus), "N", "on each node (default: 4)"},
+    {"partition", NULL, STRING, AT(submit.partition), "NAME", "as for sbatch"},
+    {"account", NULL, STRING, AT(submit.account), "NAME", "as for sbatch"},
+    {"time-limit", NULL, STRING, AT(submit.time_limit), "TIME",
+     "of each job, as for sbatch --time"},
+    {"sbatch", NULL, WORDS, AT(submit.more), "ARGS", "more arguments for sbatch"},
+    {"no-wait", NULL, FLAG, AT(submit.no_wait), NULL, "return at once; --resume waits and merges"},
 
     GROUP("Speed"),
     {"j", NULL, POSITIVE, AT(jobs), "N", "run up to N entries at once (default: by cores)"},
@@ -94,7 +116,15 @@ static const Option table[] = {
     {"pristine", NULL, FLAG, AT(pristine), NULL, "use no speed aid"},
     {"no-rerun", NULL, FLAG, AT(no_rerun), NULL, "do not confirm failures without the aids"},
 
+    GROUP("Is a failure real?"),
+    {"repeat", NULL, POSITIVE, AT(repeat), "N", "run each entry N times, for a failure rate"},
+    {"until-fail", NULL, FLAG, AT(until_fail), NULL,
+     "repeat until one fails, or --repeat is reached"},
+    {"retries", NULL, WHOLE, AT(retries), "N", "try a failure N more times; a pass is flaky"},
+    {"bisect", NULL, FLAG, AT(bisect), NULL, "exit as git bisect run expects"},
+
     GROUP("Judging and stopping"),
+    {"waivers", "MPITEST_WAIVERS", REPEATED, AT(waivers), "FILE", "known defects of your own"},
     {"harmless", NULL, REPEATED, AT(harmless), "GLOB", "output lines that fail no test"},
     {"ignore-output", "MPITEST_IGNORE_OUTPUT", FLAG, AT(ignore_output), NULL,
      "stray lines fail no test"},
@@ -102,6 +132,7 @@ static const Option table[] = {
     {"stop-file", "MPITEST_STOPTEST", STRING, AT(stop_file), "FILE", "stop when it appears"},
     {"fail-on-unexpected-pass", NULL, FLAG, AT(fail_on_unexpected_pass), NULL,
      "exit 1 on a stale mark"},
+    {"fail-on-known", NULL, FLAG, AT(fail_on_known), NULL, "exit 1 on a known defect too"},
     {"exit-zero", "MPITEST_EXIT_ZERO", FLAG, AT(exit_zero), NULL, "exit 0 after failures too"},
 
     GROUP("Reports"),
@@ -110,6 +141,9 @@ static const Option table[] = {
     {"tapfile", NULL, STRING, AT(reports[REPORT_TAP]), "FILE", "TAP"},
     {"junitfile", NULL, STRING, AT(reports[REPORT_JUNIT]), "FILE", "JUnit XML"},
     {"htmlfile", NULL, STRING, AT(reports[REPORT_HTML]), "FILE", "a web page"},
+    {"mdfile", NULL, STRING, AT(reports[REPORT_MARKDOWN]), "FILE", "a short summary in Markdown"},
+    {"csvfile", NULL, STRING, AT(reports[REPORT_CSV]), "FILE", "a row for each entry"},
+    {"o", NULL, STRING, AT(target), "PATH", "what report, waive, repro or merge writes"},
     {"noxmlclose", "NOXMLCLOSE", FLAG, AT(no_xml_close), NULL, "leave the XML open for more"},
     {"verbose", "RUNTESTS_VERBOSE", FLAG, AT(verbose), NULL, "show builds, commands and output"},
     {NULL, "VERBOSE", FLAG, AT(verbose), NULL, NULL},
@@ -130,6 +164,14 @@ static const Option table[] = {
     {"threshold", NULL, REAL, AT(bench.threshold), "PERCENT", "least change that counts (10)"},
     {"alpha", NULL, REAL, AT(bench.alpha), "P", "risk of any false regression (0.05)"},
 
+    GROUP("For runtests waive"),
+    {"ticket", NULL, STRING, AT(ticket), "TEXT", "of the waivers that it adds"},
+    {"reason", NULL, STRING, AT(reason), "TEXT", "likewise (default: what failed)"},
+
+    GROUP("For runtests repro"),
+    {"gdb", NULL, FLAG, AT(gdb), NULL, "start the entry under gdb"},
+    {"valgrind", NULL, FLAG, AT(valgrind), NULL, "start the entry under valgrind"},
+
     GROUP("Instead of running"),
     {"list", NULL, FLAG, AT(list), NULL, "print the ids of the selected entries"},
     {"dry-run", NULL, FLAG, AT(dry_run), NULL, "print their commands"},
@@ -142,15 +184,19 @@ static const Option table[] = {
 };
 
 static const char usage[] = "Usage: runtests [options] [PATTERN...]\n"
-                            "       runtests report [-xmlfile F] [-tapfile F] ... [RECORD]\n"
-                            "       runtests bench [options] [PATTERN...]\n"
-                            "       runtests compare [options] OLD.json NEW.json\n";
+                            "       runtests report [-o PAGE] [-xmlfile F] ... [RECORD...]\n"
+                            "       runtests compare [options] OLD NEW\n"
+                            "       runtests waive -o FILE [RECORD]\n"
+                            "       runtests repro [-o DIR] ID\n"
+                            "       runtests submit [options] [PATTERN...]\n"
+                            "       runtests merge [-o FILE] RECORD...\n"
+                            "       runtests bench [options] [PATTERN...]\n";
 
 void options_print_help(FILE *file)
 {
     fprintf(file,
             "%s\nRuns the entries of ./testlist. A pattern selects by folder, name, glob or id.\n"
-            "For a folder named report, bench or compare, write ./NAME.\n"
+            "For a folder with the name of one of these commands, write ./NAME.\n"
             "Options take one dash or two, and their value after = or a space.\n",
             usage);
     for (const Option *option = table; option < table + COUNT(table); option++) {
@@ -289,14 +335,51 @@ bool options_parse(Options *options, int argc, char **argv)
             return complain("-%s=%s: expected %s", option->name, value, wanted);
         if (option->field >= AT(bench) && option->field < AT(bench) + sizeof(BenchOptions))
             options->bench_option = option->name;
+        if (option->field >= AT(submit) && option->field < AT(submit) + sizeof(SubmitOptions))
+            options->submit_option = option->name;
     }
     return true;
+}
+
+/* How many of the words belong to the first, which is an option or, with `option` null, not. */
+static size_t span(char *const *words, size_t count, const Option **option)
+{
+    const char *value = NULL;
+    *option = *words[0] == '-' ? find_option(words[0], &value) : NULL;
+    if (same(words[0], "--"))
+        return count;
+    return *option && !value && (*option)->kind != FLAG && count > 1 ? 2 : 1;
+}
+
+void options_names_in(char *const *words, size_t count, List *names)
+{
+    const Option *option;
+    for (size_t i = 0; i < count;) {
+        i += span(words + i, count - i, &option);
+        if (option)
+            list_add(names, option->name);
+    }
+}
+
+void options_filter(const List *words, const List *dropped, List *kept)
+{
+    const Option *option;
+    for (size_t i = 0; i < words->count;) {
+        size_t end = i + span(words->items + i, words->count - i, &option);
+        for (; i < end; i++)
+            if (option && !list_has(dropped, option->name))
+                list_add(kept, words->items[i]);
+    }
 }
 
 void options_free(Options *options)
 {
     List *lists[] = {&options->patterns,
                      &options->gpus,
+                     &options->placements,
+                     &options->submit.more,
+                     &options->settings,
+                     &options->waivers,
                      &options->overlays,
                      &options->launcher_args,
                      &options->wrapper,

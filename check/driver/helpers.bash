@@ -15,7 +15,7 @@ TRACE='echo "${0#./}" >>"$NOTES/trace"'
 AWAIT='await() { until [ -e "$NOTES/$1" ]; do sleep 0.05; done; }'
 
 setup() {
-    unset "${!MPITEST_@}" "${!RUNTESTS_@}" MPIEXEC MPIEXEC_TIMEOUT V VERBOSE NOXMLCLOSE NO_COLOR \
+    unset "${!MPITEST_@}" "${!SLURM_@}" "${!RUNTESTS_@}" MPIEXEC MPIEXEC_TIMEOUT V VERBOSE NOXMLCLOSE NO_COLOR \
         MAKE MAKEFLAGS MFLAGS MAKELEVEL
     export NOTES=$BATS_TEST_TMPDIR/notes TMPDIR=$BATS_TEST_TMPDIR/tmp LC_ALL=C
     mkdir "$NOTES" "$TMPDIR" "$BATS_TEST_TMPDIR/work"
@@ -242,6 +242,12 @@ compile() {
         "${compiler[@]}" -g -O0 -I"$SOURCE_TREE/util" -I"$BUILD_TREE/util" -o "$built" \
             "$BATS_TEST_DIRNAME/programs/$1.c" "$BUILD_TREE/util/.libs/libmpitest.a" -pthread
     ln -sf "$built" "$1"
+}
+
+# with_cases NAME...: the program t has these cases of programs/cases.c, whatever its entry says.
+with_cases() {
+    compile cases
+    program t "exec ./cases$(printf " '%s'" "$@")"
 }
 
 drive_real() {
