@@ -11,7 +11,7 @@ enum { HANG_SECONDS = 10 };
 static sigjmp_buf after_signal;
 static volatile sig_atomic_t caught;
 static int cases_met, cases_begun;
-static bool any_selected;
+static bool any_selected, undefined;
 
 static MTEST_NORETURN void end(void)
 {
@@ -105,6 +105,16 @@ bool was_reported(int code)
     return code != MPI_SUCCESS || calls.count > 0;
 }
 
+void note_outcome(int code)
+{
+    undefined |= !was_reported(code) || !MTest_Claims(4, 0);
+}
+
+bool state_is_defined(void)
+{
+    return !undefined;
+}
+
 static const char *name_of(Object object)
 {
     if (same_object(object, COMM_OBJECT(MPI_COMM_WORLD)))
@@ -118,14 +128,11 @@ static const char *name_of(Object object)
 
 void check_raised_on(Object object, bool required, const char *rule)
 {
-    if (calls.count == 0)
-        OBJECT_TO(required, rule, "handler invoked: expected that of %s, got none",
-                  name_of(object));
+    const Call *stray = NULL;
     for (int i = 0; i < calls.count && i < (int)MTEST_COUNT(calls.list); i++)
-        if (!same_object(calls.list[i].object, object)) {
-            OBJECT_TO(required, rule,
-                      "handler invoked: expected that of %s, got that of another: %s",
-                      name_of(object), name_of(calls.list[i].object));
-            return;
-        }
+        if (!same_object(calls.list[i].object, object))
+            stray = &calls.list[i];
+    DEMAND_IF(required, calls.count > 0 && !stray, rule,
+              "handler invoked: expected that of %s, got %s%s", name_of(object),
+              stray ? "that of another: " : "none", stray ? name_of(stray->object) : "");
 }

@@ -24,9 +24,18 @@ void go_on(const char *text, int code);
 /* Whether the library reported an error, by the code that it returned or through a handler. */
 bool was_reported(int code);
 
-/* A failed check if the rule is `required`, and otherwise an advisory. */
-#define OBJECT_TO(required, rule, ...)                                                             \
-    ((required) ? mtest_fail : mtest_advise)(MTEST_HERE, rule, __VA_ARGS__)
+/* To be told the code of each erroneous call, once that is judged. The state of MPI is undefined
+ * after an error that went unreported, and in MPI 3.1 after any. From then on all is advice. */
+void note_outcome(int code);
+bool state_is_defined(void);
+
+/* Unless it `holds`: a failed check if the rule is `required` and the state defined, and otherwise
+ * an advisory. */
+#define DEMAND_IF(required, holds, rule, ...)                                                      \
+    ((holds) ? ((required) && state_is_defined() ? MTEST_CHECKED(rule) : (void)0)                  \
+             : ((required) && state_is_defined() ? mtest_fail : mtest_advise)(MTEST_HERE, rule,    \
+                                                                              __VA_ARGS__))
+#define DEMAND(holds, rule, ...) DEMAND_IF(true, holds, rule, __VA_ARGS__)
 
 /* A reported error went to the handler of `object`, and to no other. */
 void check_raised_on(Object object, bool required, const char *rule);

@@ -185,6 +185,11 @@ void set_handler(Object object, MPI_Errhandler handler)
     MTEST_CALL(kinds[object.kind].set(object, handler));
 }
 
+int try_set_handler(Object object, MPI_Errhandler handler)
+{
+    return kinds[object.kind].set(object, handler);
+}
+
 MPI_Errhandler get_handler(Object object)
 {
     MPI_Errhandler handler = MPI_ERRHANDLER_NULL;

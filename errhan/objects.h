@@ -51,6 +51,7 @@ int own_function(int offset);
 
 MPI_Errhandler create_handler(Kind kind, int function);
 void set_handler(Object object, MPI_Errhandler handler);
+int try_set_handler(Object object, MPI_Errhandler handler);
 MPI_Errhandler get_handler(Object object);
 int call_handler(Object object, int code);
 void free_handler(MPI_Errhandler *handler);

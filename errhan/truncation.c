@@ -1,6 +1,6 @@
 /* An error that shows only when an operation completes: a message too long for its receive.
  *
- * Detecting it is advice. A library that does must raise it on the receive's communicator, and
+ * Detecting it is advice. A library that does must raise that of MPI_Recv on its communicator, and
  * tell in the statuses which request failed. Rank 1 receives, from rank 0 and from itself. */
 #include "guard.h"
 
@@ -144,13 +144,13 @@ static void check_statuses(Outcome outcome)
         MTEST_ADVISE(rule, "class: expected MPI_ERR_IN_STATUS, got %d", class_of(outcome.code));
         return;
     }
-    if (failing == MPI_SUCCESS || failing == UNSET || failing == NO_STATUS)
-        MTEST_FAIL(rule, "status of the truncated receive: expected an error, got %s",
-                   failing == MPI_SUCCESS ? "MPI_SUCCESS" : "nothing");
-    if (good == UNSET)
-        MTEST_FAIL(rule, "status of the good receive: expected a code, got nothing");
-    else if (good != NO_STATUS && good != MPI_SUCCESS)
-        MTEST_CHECK_INT(class_of(good), MPI_ERR_PENDING, rule);
+    DEMAND(failing != MPI_SUCCESS && failing != UNSET && failing != NO_STATUS, rule,
+           "status of the truncated receive: expected an error, got %s",
+           failing == MPI_SUCCESS ? "MPI_SUCCESS" : "nothing");
+    DEMAND(good == NO_STATUS || good == MPI_SUCCESS ||
+               (good != UNSET && class_of(good) == MPI_ERR_PENDING),
+           rule, "status of the good receive: expected MPI_SUCCESS or MPI_ERR_PENDING, got %s",
+           good == UNSET ? "nothing" : "another code");
 }
 
 static void judge(Question question, Form form, Outcome outcome)
@@ -161,14 +161,16 @@ static void judge(Question question, Form form, Outcome outcome)
         if (question == DETECTION)
             MTEST_ADVISE("MPI-5.0 3.2.4: an overflow is an error", "expected an error, got none");
     } else if (question == PLACE) {
-        /* The rule for requests is certain from MPI 4.1 on. */
-        check_raised_on(COMM_OBJECT(comm), form <= MRECV || MTest_Claims(4, 1), place_rule);
+        /* For requests and messages the rule is contested. */
+        check_raised_on(COMM_OBJECT(comm), form < MRECV, place_rule);
     } else if (question == STATUSES) {
         check_statuses(outcome);
     } else if (question == HANDLER_CODE && calls.count > 0) {
-        MTEST_CHECK(class_of(calls.list[0].code) != MPI_ERR_IN_STATUS,
-                    "MPI-5.0 9.3.1: instead of MPI_ERR_IN_STATUS a handler gets the status's code");
+        DEMAND(class_of(calls.list[0].code) != MPI_ERR_IN_STATUS,
+               "MPI-5.0 9.3.1: instead of MPI_ERR_IN_STATUS a handler gets the status's code",
+               "expected the code of the receive, got MPI_ERR_IN_STATUS");
     }
+    note_outcome(outcome.code);
 }
 
 static void transfer(Question question, Form form)

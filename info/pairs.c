@@ -57,8 +57,15 @@ static void value_lengths(Model *model)
     }
 }
 
-static void with_rooms(Model *model, void (*check)(const Model *, const char *, int), int least,
-                       int most)
+/* What a buffer has room for. MPI_Info_get always has room for the null. */
+enum { NOTHING = 1, ONLY_NULL = 2, PART = 4, WHOLE = 8 };
+
+static int room_for(int length, int room)
+{
+    return room == 0 ? NOTHING : room == 1 ? ONLY_NULL : room <= length ? PART : WHOLE;
+}
+
+static void with_rooms(Model *model, void (*check)(const Model *, const char *, int), int wanted)
 {
     static const int lengths[] = {1, 2, 7, 8, 33, LONGEST_VALUE};
     char value[LONGEST_VALUE + 1];
@@ -68,7 +75,7 @@ static void with_rooms(Model *model, void (*check)(const Model *, const char *, 
                              length, length + 1, length + 2, length + 9, LONGEST_VALUE + 2};
         set(model, "key", spell(value, length, (int)i));
         for (size_t j = 0; j < MTEST_COUNT(rooms); j++)
-            if (rooms[j] >= least && rooms[j] <= most) {
+            if (room_for(length, rooms[j]) & wanted) {
                 MTest_Detail("%d characters into %d bytes", length, rooms[j]);
                 check(model, "key", rooms[j]);
                 check(model, "absent", rooms[j]);
@@ -78,20 +85,25 @@ static void with_rooms(Model *model, void (*check)(const Model *, const char *, 
     }
 }
 
-static void get_with_any_room(Model *model)
+static void get_whole(Model *model)
 {
-    with_rooms(model, check_get, 2, INT32_MAX);
+    with_rooms(model, check_get, WHOLE);
+}
+
+static void get_part(Model *model)
+{
+    with_rooms(model, check_get, PART);
 }
 
 static void get_no_characters(Model *model)
 {
-    with_rooms(model, check_get, 1, 1);
+    with_rooms(model, check_get, ONLY_NULL);
 }
 
 static void get_string_with_any_room(Model *model)
 {
     if (need_get_string())
-        with_rooms(model, check_get_string, 0, INT32_MAX);
+        with_rooms(model, check_get_string, NOTHING | ONLY_NULL | PART | WHOLE);
 }
 
 static void set_each(Model *model, const char *const (*pairs)[2], size_t count)
@@ -220,7 +232,8 @@ int main(int argc, char **argv)
         {"empty object", empty},
         {"keys of every length", key_lengths},
         {"values of every length", value_lengths},
-        {"MPI_Info_get with any room", get_with_any_room},
+        {"MPI_Info_get with enough room", get_whole},
+        {"MPI_Info_get with too little room", get_part},
         {"MPI_Info_get with valuelen 0", get_no_characters},
         {"MPI_Info_get_string with any room", get_string_with_any_room},
         {"letter case", letter_case},
