@@ -7,6 +7,7 @@
 #undef MTest_Finalize
 
 static int world_rank = -1, world_size = -1;
+static bool rank_was_set;
 /* The process that owes MPI_Finalize, or 0. A child that it forks owes nothing. */
 static pid_t finalize_owed_by;
 /* The errors of all ranks when they were last summed, and this rank's share of them. */
@@ -40,6 +41,15 @@ int MTest_Size(void)
     return world_size;
 }
 
+void MTest_SetRank(int rank, int size)
+{
+    if (MTest_Rank() >= 0)
+        return;
+    world_rank = rank;
+    world_size = size;
+    rank_was_set = true;
+}
+
 void MTest_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     int started = 0;
@@ -65,15 +75,20 @@ void mtest_abort(void)
 }
 
 /* Also a barrier: no rank goes on to MPI_Finalize while another is still in the last case. */
-static void sum_errors(int others)
+static void sum_errors(MPI_Comm comm, int others)
 {
     mtest_learn_rank();
     own_summed_errors = mtest_error_count();
     long long own = own_summed_errors + llabs(others);
-    PMPI_Allreduce(&own, &summed_errors, 1, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
+    PMPI_Allreduce(&own, &summed_errors, 1, MPI_LONG_LONG, MPI_SUM, comm);
     /* The library under test did this sum. */
     if (summed_errors < own)
         summed_errors = own;
+}
+
+void MTest_SumErrors(MPI_Comm comm)
+{
+    sum_errors(comm, 0);
 }
 
 static void print_verdict(void)
@@ -89,7 +104,7 @@ static void print_verdict(void)
 
 void MTest_Stop(void)
 {
-    sum_errors(0);
+    sum_errors(MPI_COMM_WORLD, 0);
     MTEST_CALL(MPI_Finalize());
 }
 
@@ -97,8 +112,10 @@ int MTest_Done(void)
 {
     bool running = mtest_mpi_running();
     if (running)
-        sum_errors(0);
-    mtest_begin_ending();
+        sum_errors(MPI_COMM_WORLD, 0);
+    /* Without a barrier, another rank may yet crash in the last case. */
+    if (running || !rank_was_set)
+        mtest_begin_ending();
     if (running)
         MTEST_CALL(MPI_Finalize());
     print_verdict();
@@ -129,7 +146,7 @@ void mtest_guard_exit(void)
 
 void mtest_finalize_never(int errs)
 {
-    sum_errors(errs);
+    sum_errors(MPI_COMM_WORLD, errs);
     print_verdict();
     mtest_print_rusage();
     mtest_release_context_ids();

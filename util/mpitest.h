@@ -34,6 +34,12 @@ void MTest_Init_thread(int *argc, char ***argv, int required, int *provided);
 int MTest_Rank(void);
 int MTest_Size(void);
 
+/* For a program without MPI_COMM_WORLD, where MTest_Case is no barrier either. The first says who
+ * this process is, unless that is known; rank 0 prints the verdict. The second is collective, and
+ * brings the failures of all ranks so far into that verdict. */
+void MTest_SetRank(int rank, int size);
+void MTest_SumErrors(MPI_Comm comm);
+
 /* Ends the current case and names the next; run its body only if this returns true.
  *
  * Every rank calls it with the same names in the same order, never from inside another case. It
