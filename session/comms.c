@@ -47,6 +47,32 @@ static void check_empty_group(void)
     MTEST_CHECK(comm == MPI_COMM_NULL, "MPI-5.0 7.4.2: an empty group locally gives MPI_COMM_NULL");
 }
 
+/* Rank 0 calls alone. A group that is not empty holds one process. */
+static void check_empty_side(bool has_local, bool has_remote)
+{
+    MPI_Comm inter = whole;
+    if (me != 0)
+        return;
+    MPI_Group local = has_local ? group_of(session, just(0)) : MPI_GROUP_EMPTY;
+    MPI_Group remote = has_remote ? group_of(session, just(everyone - 1)) : MPI_GROUP_EMPTY;
+    MTEST_CALL(MPI_Intercomm_create_from_groups(local, 0, remote, 0, "mpitest.empty", MPI_INFO_NULL,
+                                                MPI_ERRORS_ARE_FATAL, &inter));
+    MTEST_CHECK(inter == MPI_COMM_NULL, "MPI-5.0 7.6.2: an empty group locally gives MPI_COMM_NULL");
+    MTest_FreeGroup(&local);
+    MTest_FreeGroup(&remote);
+}
+
+static void check_empty_local(void)
+{
+    check_empty_side(false, true);
+    check_empty_side(false, false);
+}
+
+static void check_empty_remote(void)
+{
+    check_empty_side(true, false);
+}
+
 /* Two disjoint sets in any order, neither empty if there are two processes. */
 typedef struct {
     MTestSet local, remote;
@@ -382,6 +408,8 @@ static void run(void)
     static const Case cases[] = {
         {"group algebra", check_group_algebra},
         {"empty group", check_empty_group},
+        {"empty local group", check_empty_local},
+        {"empty remote group", check_empty_remote},
         {"disjoint groups", check_disjoint_groups},
         {"string tags", check_tags},
         {"intercommunicators", check_leaders},

@@ -249,6 +249,8 @@ static void use_window(MPI_Win win, int *cell, int target, MPI_Aint there)
     MTEST_CALL(MPI_Put(&value, 1, MPI_INT, target, there, 1, MPI_INT, win));
     MTEST_CALL(MPI_Win_fence(MPI_MODE_NOSUCCEED, win));
     MTEST_CHECK_INT(*cell, value, rule);
+    /* A window must not be locked while its owner is still in the fence. */
+    MTEST_CALL(MPI_Barrier(whole));
     MTEST_CALL(MPI_Win_lock(MPI_LOCK_SHARED, target, 0, win));
     MTEST_CALL(MPI_Fetch_and_op(NULL, &got, MPI_INT, target, there, MPI_NO_OP, win));
     MTEST_CALL(MPI_Win_unlock(target, win));

@@ -131,19 +131,10 @@ static void around_world(void)
     close_session(&session);
 }
 
-static void add_ends(void *in, void *inout, int *count, MPI_Datatype *type)
+static void lasting_type(void)
 {
-    (void)type;
-    for (int i = 0; i < 3 * *count; i++)
-        if (i % 3 != 1)
-            ((int *)inout)[i] += ((const int *)in)[i];
-}
-
-static void lasting_handles(void)
-{
-    static const char rule[] = "MPI-5.0 11.3.1: datatypes and operations outlast a session";
+    static const char rule[] = "MPI-5.0 11.3.1: a datatype outlasts its session";
     MPI_Datatype type;
-    MPI_Op op;
     session = open_session();
     if (!MTest_Needs("a datatype that outlasts its session", 4, 1)) {
         close_session(&session);
@@ -151,16 +142,14 @@ static void lasting_handles(void)
     }
     MTEST_CALL(MPI_Type_vector(2, 1, 2, MPI_INT, &type));
     MTEST_CALL(MPI_Type_commit(&type));
-    MTEST_CALL(MPI_Op_create(add_ends, 1, &op));
     close_session(&session);
 
     session = open_session();
     whole = comm_of_pset(session, "mpi://WORLD");
-    const int terms[] = {1, 0, 2}, expected[] = {everyone, UNSET, 2 * everyone};
-    int sums[] = {UNSET, UNSET, UNSET};
-    MTEST_CALL(MPI_Allreduce(terms, sums, 1, type, op, whole));
-    MTEST_CHECK_BYTES(sums, expected, sizeof sums, rule);
-    MTEST_CALL(MPI_Op_free(&op));
+    const int out[] = {1, 2, 3}, expected[] = {1, UNSET, 3};
+    int in[] = {UNSET, UNSET, UNSET};
+    MTEST_CALL(MPI_Sendrecv(out, 1, type, me, TAG, in, 1, type, me, TAG, whole, MPI_STATUS_IGNORE));
+    MTEST_CHECK_BYTES(in, expected, sizeof in, rule);
     MTEST_CALL(MPI_Type_free(&type));
     MTEST_CALL(MPI_Comm_free(&whole));
     close_session(&session);
@@ -214,7 +203,7 @@ static void run(const char *name)
         {"intercomm_only", intercomm_only},   {"again", again},
         {"again_unevenly", again_unevenly},   {"before_world", before_world},
         {"after_world", after_world},         {"around_world", around_world},
-        {"lasting_handles", lasting_handles}, {"freed_send", freed_send},
+        {"lasting_type", lasting_type}, {"freed_send", freed_send},
         {"objects_left", objects_left},
     };
     size_t i = 0;

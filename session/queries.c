@@ -53,7 +53,10 @@ static void check_mandated(void)
     MTEST_CHECK(place_of("mpi://WORLD") != MPI_UNDEFINED, rule);
     MTEST_CHECK(place_of("mpi://SELF") != MPI_UNDEFINED, rule);
     MTEST_CHECK_SET(members_of_pset("mpi://SELF"), just(me), rule);
-    MTEST_CHECK_INT(everyone, MTest_Size(), "MPI-5.0 11.1: both models have the same processes");
+    /* The standard suggests this only by the name. */
+    if (everyone != MTest_Size())
+        MTEST_ADVISE("MPI-5.0 11.1, 11.3.2: mpi://WORLD is the initial set of processes",
+                     "it has %d members, and MPI_COMM_WORLD has %d", everyone, MTest_Size());
     MTEST_CHECK(MPI_MAX_PSET_NAME_LEN >= 63, "MPI-5.0 11.3.3: MPI_MAX_PSET_NAME_LEN is 63 or more");
 }
 
