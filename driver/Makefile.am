@@ -11,10 +11,14 @@ libdriver_a_SOURCES = \
 	hang.h header.c header.h job.c job.h json.c json.h keeper.c keeper.h launch.c launch.h \
 	launcher.c launcher.h library.c library.h machine.c machine.h model.c model.h options.c \
 	options.h output.c output.h overlay.c overlay.h path.c path.h plan.c plan.h process.c \
-	process.h rank_tests.c rank_tests.h record.c record.h report.c report.h report_html.c \
-	report_junit.c report_tap.c report_xml.c run.c run.h select.c select.h setup.c setup.h \
+	process.h rank_tests.c rank_tests.h record.c record.h \
+	run.c run.h select.c select.h setup.c setup.h \
 	sharing.c sharing.h testlist.c testlist.h textfile.c textfile.h topology.c topology.h \
 	tree.c tree.h verdict.c verdict.h
+libdriver_a_SOURCES += compare_runs.c compare_runs.h rerun.c rerun.h settings.c settings.h \
+	tally.c tally.h troubles.c troubles.h waive.c waive.h
+libdriver_a_SOURCES += cluster.c cluster.h hosts.c hosts.h merge.c merge.h shard.c shard.h \
+	slurm.c slurm.h submit.c submit.h
 
 bin_PROGRAMS = runtests
 runtests_SOURCES = main.c
@@ -34,3 +38,6 @@ yield.so: yield.c
 
 EXTRA_DIST = yield.c
 CLEANFILES = checktests yield.so
+
+include $(srcdir)/report.mk
+include $(srcdir)/repro.mk

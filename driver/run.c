@@ -11,8 +11,6 @@
 #include <limits.h>
 #include <math.h>
 
-/* How far down the queue to look for an entry that fits. */
-enum { LOOK_AHEAD = 256 };
 /* MPICH's driver gives up when most entries run out long limits. */
 enum { SEVERE_TO_GIVE_UP = 5, SEVERE_LIMIT = 60 };
 /* An entry that needs this share of its limit gets cores of its own. */
@@ -33,6 +31,7 @@ typedef struct {
     unsigned long looks;
     double wake_at, soak_until, work, work_done;
     long launched, failures, severe;
+    bool lost;         /* the cluster has failed a launch */
     char *stop_reason; /* once set, nothing more is started */
 } Run;
 
@@ -43,6 +42,11 @@ static void stop(Run *run, char *reason)
         free(reason);
     else
         run->stop_reason = reason;
+}
+
+static bool runs_alone(const Entry *entry)
+{
+    return entry->alone || entry->rule == RULE_BENCH;
 }
 
 static double weight(const Task *task)
@@ -83,6 +87,9 @@ static void abandon(Run *run, Task *task, const char *why)
         result_set(
             result, result_status(result),
             format("%s; not confirmed without speed aids: %s", get_text(result, "reason"), why));
+    if (result)
+        tally_add(&task->tally, &run->setup->options, result);
+    result = tally_result(&task->tally, &run->setup->options);
     record(run, task, result ? result : result_new(task->entry, STATUS_NOT_RUN, why));
 }
 
@@ -172,7 +179,7 @@ static void start_what_fits(Run *run)
     sharing_update(&run->sharing);
     for (int skipped = 0; task && skipped < LOOK_AHEAD && plan->jobs < plan->max_jobs;) {
         int lock;
-        if (task->round > 0 && !task->confirming && now() >= run->soak_until) {
+        if (task->round > 0 && task->earlier && !task->confirming && now() >= run->soak_until) {
             abandon(run, plan_take(plan, before), "");
         } else if (is_ready(run, task, &lock)) {
             start(run, plan_take(plan, before), lock);
@@ -227,6 +234,23 @@ static void discard(Run *run, Task *task)
         plan_push_front(plan, held[--count]);
 }
 
+/* Takes `result`, which is final for this run of the entry. */
+static void count_run(Run *run, Task *task, json_t *result)
+{
+    const Options *options = &run->setup->options;
+    tally_add(&task->tally, options, result);
+    if (task->confirming)
+        task->alone = runs_alone(task->entry);
+    task->confirming = false;
+    if (tally_wants_more(&task->tally, options)) {
+        run_again(run, task, NULL);
+        return;
+    }
+    if (options->until_fail && task->tally.failed_runs > 0)
+        stop(run, format("stopped at the failure of %s", task->entry->id));
+    record(run, task, tally_result(&task->tally, options));
+}
+
 /* Takes `result`. */
 static void conclude(Run *run, Task *task, json_t *result, bool shared_folder)
 {
@@ -240,19 +264,19 @@ static void conclude(Run *run, Task *task, json_t *result, bool shared_folder)
         discard(run, task);
         return;
     } else if (!status_is_green(status) && json_object_get(result, "aids") &&
-               !run->setup->options.no_rerun) {
+               !run->setup->options.no_rerun && task->tally.failed_runs == 0) {
         if (shared_folder)
             json_object_set_new(result, "shared_folder", json_true());
         task->confirming = task->alone = true;
         run_again(run, task, result);
         return;
-    } else if (task->entry->seeded && now() < run->soak_until &&
+    } else if (task->entry->seeded && now() < run->soak_until && task->tally.runs == 0 &&
                (status == STATUS_PASS || status == STATUS_KNOWN)) {
         task->round++;
         run_again(run, task, result);
         return;
     }
-    record(run, task, result);
+    count_run(run, task, result);
 }
 
 static void job_ended(Run *run, Job *job)
@@ -262,6 +286,15 @@ static void job_ended(Run *run, Job *job)
     /* What ends just as the run is interrupted may have been hit by the same signal. */
     bool cut_short =
         job->cancelled || (interruption() && (job->ending.signal || job->ending.exit_status));
+    char *lost = active_end_step(active);
+    if (lost) {
+        release(run, active);
+        run->lost = true;
+        stop(run, copy_string(lost));
+        abandon(run, task, lost);
+        free(lost);
+        return;
+    }
     bool more = !cut_short && active_absorb(active);
     if (more && !interruption()) {
         launch(run, active);
@@ -330,12 +363,18 @@ static Plan make_plan(const Setup *setup)
 {
     const Options *options = &setup->options;
     unsigned aids = possible_aids(setup);
-    Plan plan = {.cores = setup->cores, .max_jobs = MAX_JOBS, .max_memory_gb = setup->memory_gb};
+    Plan plan = {
+        .cores = setup->cores, .max_jobs = MAX_LOCAL_JOBS, .max_memory_gb = setup->memory_gb};
     plan.max_ranks = (long)setup->cores * (aids & AID_YIELD ? setup->library.ranks_per_core : 1);
+    if (setup->cluster.count > 0) {
+        plan.cluster = cluster_idle_copy(&setup->cluster);
+        plan.max_jobs = jobs_possible();
+        plan.max_ranks = plan.cores;
+    }
     if (!(aids & AID_PARALLEL)) {
         plan.max_jobs = 1;
     } else if (options->jobs) {
-        plan.max_jobs = options->jobs < MAX_JOBS ? (int)options->jobs : MAX_JOBS;
+        plan.max_jobs = options->jobs < plan.max_jobs ? (int)options->jobs : plan.max_jobs;
         plan.max_ranks = LONG_MAX;
     }
     return plan;
@@ -363,7 +402,7 @@ static size_t make_tasks(Run *run, const Record *earlier, const bool *finished, 
             continue;
         json_t *last = run->plan.max_jobs > 1 ? record_find(earlier, entry->id) : NULL;
         Task *task = &tasks[count++];
-        *task = (Task){.entry = entry, .alone = entry->alone || entry->rule == RULE_BENCH};
+        *task = (Task){.entry = entry, .alone = runs_alone(entry)};
         task->expected = get_real(last, "seconds");
         task->wants_cores = !setup->options.jobs &&
                             task->expected > risky_share * entry_time_limit(&setup->options, entry);
@@ -406,12 +445,13 @@ void run_entries(const Setup *setup, const json_t *header, const Record *earlier
     console_clear(&run.console);
     if (setup->options.show_dots)
         putchar('\n');
-    if (run.stop_reason && (run.plan.first || interruption()))
+    if (run.stop_reason && (run.plan.first || run.lost || interruption()))
         complain("%s; --resume runs the rest", run.stop_reason);
     while (run.plan.first)
         abandon(&run, plan_take(&run.plan, NULL), run.stop_reason);
     recorder_sync(recorder);
     sharing_free(&run.sharing);
+    free(run.plan.cluster.nodes);
     free(run.stop_reason);
     free(tasks);
 }
