@@ -231,8 +231,8 @@ int main(int argc, char **argv)
         const char *entry, *name;
         void (*check)(void);
     } cases[] = {
-        {"children", "a process that was not spawned", check_not_spawned},
-        {"children", "the parent communicator is disconnected", check_disconnected_parent},
+        {"parent", "a process that was not spawned", check_not_spawned},
+        {"parent", "the parent communicator is disconnected", check_disconnected_parent},
         {"children", "a merged communicator is disconnected", check_disconnected_merger},
         {"children", "wildcard receives", check_any_message},
         {"children", "constructors and merging", check_constructors},

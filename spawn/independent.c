@@ -5,6 +5,7 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 enum { CHILDREN = 2 };
@@ -59,6 +60,14 @@ static int must_work(int result, const char *call)
     return result;
 }
 
+/* The other end may still be in an MPI call that ends only if this process makes progress. */
+static void await_input(int fd)
+{
+    int found;
+    while (poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 1) == 0)
+        MTEST_CALL(MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE));
+}
+
 static bool leaders_share_a_host(MPI_Comm inter)
 {
     char hosts[2][MPI_MAX_PROCESSOR_NAME] = {""};
@@ -85,10 +94,9 @@ static int link_leaders(MPI_Comm inter)
     tell(&address.sin_port, sizeof address.sin_port, !is_child(), inter);
     if (fd >= 0 && is_child())
         must_work(connect(fd, generic, size), "connect");
-    /* MPI must not be left with unfinished work while the parent waits outside it. */
-    MTEST_CALL(MPI_Barrier(inter));
     if (fd < 0 || is_child())
         return fd;
+    await_input(fd);
     int accepted = must_work(accept(fd, NULL, NULL), "accept");
     close(fd);
     return accepted;
@@ -106,8 +114,10 @@ static void check_quiescent(int fd)
         must_work(fcntl(fd, F_SETFL, flags & ~O_NONBLOCK), "fcntl");
     }
     MTest_Fill(out, sizeof out, is_child(), 0);
-    if (MTEST_CHECK_INT(send(fd, out, sizeof out, MSG_NOSIGNAL), sizeof out, rule) &&
-        MTEST_CHECK_INT(recv(fd, in, sizeof in, MSG_WAITALL), sizeof in, rule))
+    if (!MTEST_CHECK_INT(send(fd, out, sizeof out, MSG_NOSIGNAL), sizeof out, rule))
+        return;
+    await_input(fd);
+    if (MTEST_CHECK_INT(recv(fd, in, sizeof in, MSG_WAITALL), sizeof in, rule))
         MTEST_CHECK_FILLED(in, sizeof in, !is_child(), 0, rule);
 }
 

@@ -291,12 +291,22 @@ static const struct Call {
 },
   *call;
 
-/* The second operation is the same call on other objects, since that needs the same locks. */
+/* The second operation is the same call on other objects, since that needs the same locks. The
+ * barrier holds the other ranks back where their part of it, such as a short send, ends at once. */
+static void overtake(void)
+{
+    call->block(&lanes[1]);
+    MTEST_CALL(MPI_Barrier(lanes[1].comm));
+}
+
 static void block_or_pass(int thread)
 {
-    if (thread == 1)
+    if (thread == 0) {
+        call->block(&lanes[0]);
+    } else {
         linger();
-    call->block(&lanes[thread]);
+        overtake();
+    }
 }
 
 static void check_call(void)
@@ -311,7 +321,7 @@ static void check_call(void)
     if (is_waiter()) {
         MTest_InThreads(2, block_or_pass);
     } else {
-        call->block(&lanes[1]);
+        overtake();
         call->block(&lanes[0]);
     }
     for (int i = 0; i < 2; i++) {

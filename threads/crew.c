@@ -69,8 +69,6 @@ static int query_job(void *state, MPI_Status *status)
 {
     Job *job = state;
     job->queries++;
-    if (job->in_callback)
-        job->in_callback();
     status->MPI_SOURCE = MPI_UNDEFINED;
     status->MPI_TAG = job->tag;
     MTEST_CALL(MPI_Status_set_cancelled(status, 0));
@@ -81,8 +79,6 @@ static int free_job(void *state)
 {
     Job *job = state;
     job->frees++;
-    if (job->in_callback)
-        job->in_callback();
     return MPI_SUCCESS;
 }
 

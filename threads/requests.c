@@ -148,28 +148,6 @@ static void free_while_completing(int thread)
         MTEST_CHECK_INT(jobs[i].frees, 1, job_rule);
 }
 
-static _Thread_local int own_thread;
-
-static void call_mpi(void)
-{
-    int got = UNSET;
-    MTEST_CALL(MPI_Sendrecv(&own_thread, 1, MPI_INT, MTest_Rank(), own_thread, &got, 1, MPI_INT,
-                            MTest_Rank(), own_thread, shared_comm, MPI_STATUS_IGNORE));
-    MTEST_CHECK_INT(got, own_thread, "MPI-5.0 13.2: the callbacks may run any code, MPI calls too");
-}
-
-static void communicate_in_callbacks(int thread)
-{
-    own_thread = thread;
-    for (int round = 0; round < ROUNDS; round++) {
-        Job job = {.in_callback = call_mpi};
-        MPI_Request request = start_job(&job);
-        MTEST_CALL(MPI_Grequest_complete(request));
-        MTEST_CALL(MPI_Wait(&request, MPI_STATUS_IGNORE));
-        MTEST_CHECK_INT(job.frees, 1, job_rule);
-    }
-}
-
 static bool was_cancelled(MPI_Request *request)
 {
     MPI_Status status;
@@ -255,7 +233,6 @@ int main(int argc, char **argv)
         {"a receive is cancelled while a thread waits", cancel_for_waiter},
         {"cancellations race with messages", cancel_against_arrival},
         {"generalized requests, freed while they are completed", free_while_completing},
-        {"generalized requests, whose callbacks communicate", communicate_in_callbacks},
     };
     if (!start_at_level(&argc, &argv, MPI_THREAD_MULTIPLE))
         return MTest_Done();

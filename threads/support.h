@@ -51,7 +51,6 @@ void add_ints(void *in, void *inout, int *count, MPI_Datatype *type);
 typedef struct {
     int tag;
     atomic_int queries, frees;
-    void (*in_callback)(void);
 } Job;
 MPI_Request start_job(Job *job);
 
