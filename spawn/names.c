@@ -155,22 +155,34 @@ static void check_long(void)
     check_distinct(names[0], names[1]);
 }
 
+static MPI_Comm connect_by_name(void)
+{
+    char found[MPI_MAX_PORT_NAME] = "";
+    MTEST_CALL(MPI_Lookup_name(service("ocean"), MPI_INFO_NULL, found));
+    /* A wrong name could lead anywhere. */
+    if (!MTEST_CHECK_STR(found, ports[1], found_rule))
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    return connect_to(found, 0, MPI_COMM_SELF);
+}
+
+/* The clients come one by one, since a library need not queue attempts. */
 static void check_connecting(void)
 {
+    if (MTest_Size() < 2) {
+        MTest_Skip("a connection needs two processes");
+        return;
+    }
     publish("ocean", 1);
-    int clients = in_scope && !is_server();
-    MTEST_CALL(MPI_Allreduce(MPI_IN_PLACE, &clients, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD));
-    for (int i = 0; i < (is_server() ? clients : in_scope); i++) {
-        char found[MPI_MAX_PORT_NAME] = "";
-        if (!is_server())
-            MTEST_CALL(MPI_Lookup_name(service("ocean"), MPI_INFO_NULL, found));
-        /* A wrong name could lead anywhere. */
-        if (!is_server() && !MTEST_CHECK_STR(found, ports[1], found_rule))
-            MPI_Abort(MPI_COMM_WORLD, 1);
-        MPI_Comm inter = is_server() ? accept_at(ports[1], 0, MPI_COMM_SELF)
-                                     : connect_to(found, 0, MPI_COMM_SELF);
-        check_bridge(inter, MPI_COMM_SELF, 1, is_server(), found_rule);
-        disconnect(&inter);
+    for (int client = 0; client < MTest_Size() - 1; client++) {
+        int comes = in_scope;
+        MTEST_CALL(MPI_Bcast(&comes, 1, MPI_INT, client, MPI_COMM_WORLD));
+        if (comes && (is_server() || MTest_Rank() == client)) {
+            MPI_Comm inter =
+                is_server() ? accept_at(ports[1], 0, MPI_COMM_SELF) : connect_by_name();
+            check_bridge(inter, MPI_COMM_SELF, 1, is_server(), found_rule);
+            disconnect(&inter);
+        }
+        MTEST_CALL(MPI_Barrier(MPI_COMM_WORLD));
     }
     unpublish("ocean", 1);
 }
