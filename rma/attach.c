@@ -208,8 +208,25 @@ static void check_local(Window *w)
     epoch_close(w);
 }
 
+static bool takes_size_zero(const Window *w)
+{
+    char byte = 0;
+    MTEST_CALL(MPI_Win_set_errhandler(w->win, MPI_ERRORS_RETURN));
+    int taken = MPI_Win_attach(w->win, &byte, 0) == MPI_SUCCESS &&
+                MPI_Win_detach(w->win, &byte) == MPI_SUCCESS;
+    MTEST_CALL(MPI_Win_set_errhandler(w->win, MPI_ERRORS_ARE_FATAL));
+    MTEST_CALL(MPI_Allreduce(MPI_IN_PLACE, &taken, 1, MPI_INT, MPI_LAND, w->comm));
+    return taken;
+}
+
 static void check_size_zero(Window *w)
 {
+    /* MPI 3.1 neither allows nor forbids it. MPI 4.1 calls the size nonnegative. */
+    if (!MTest_Claims(4, 1) && !takes_size_zero(w)) {
+        MTEST_ADVISE("MPI-5.0 12.2.4: the size of a region may be 0",
+                     "attaching or detaching such a region fails");
+        return;
+    }
     unsigned char *memory = MTest_Buffer(128, 0);
     Region regions[2];
     attach(w, &regions[0], memory, 0);

@@ -171,6 +171,21 @@ static void compare(const Exchange *x, const Call *call, int origin, int target,
         call->name, origin, target, buffer, at, size, expected[at], got[at]);
 }
 
+/* Only a get is defined by a receive, which leaves the rest of its buffer alone. */
+static void check_surplus(const Exchange *x, const Call *call, const void *surplus, size_t size)
+{
+    const char *rule = x->rule ? x->rule : outside_rule;
+    if (call->verb == VERB_GET || size == 0) {
+        MTEST_CHECK_POISON(surplus, size, rule);
+        return;
+    }
+    void *poison = MTest_Zeroed(size, 1);
+    MTest_Poison(poison, size);
+    if (memcmp(surplus, poison, size) != 0)
+        MTEST_ADVISE(rule, "%s overwrote the surplus elements of its result buffer", call->name);
+    free(poison);
+}
+
 void exchange_check_transfer(Exchange *x, int index)
 {
     Transfer *t = &x->transfers[index];
@@ -182,7 +197,7 @@ void exchange_check_transfer(Exchange *x, int index)
     if (t->result) {
         compare(x, t->call, rank, t->target, "result", t->result,
                 stored(x, t->target, t->offset, size), size);
-        MTEST_CHECK_POISON(t->result + size, spare, x->rule ? x->rule : outside_rule);
+        check_surplus(x, t->call, t->result + size, spare);
         MTest_Poison(t->result, size);
     }
     compare(x, t->call, rank, t->target, "origin", t->origin,

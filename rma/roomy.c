@@ -1,5 +1,6 @@
 /* A transfer acts like a send and a receive, so the receiving side may name more elements than
- * arrive, and keeps the surplus ones. The standard does not spell this out for MPI_Accumulate. */
+ * arrive, and keeps the surplus ones. The standard does not spell this out for MPI_Accumulate, and
+ * for MPI_Get_accumulate says only that the data must fit. */
 #include "exchange.h"
 
 static void check(WindowKind kind, Verb verb)
