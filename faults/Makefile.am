@@ -8,6 +8,11 @@ BATCHES = \
 	datatype_layout.so datatype_mechanical.so datatype_pack.so \
 	pt2pt_completion.so pt2pt_data.so pt2pt_mechanical.so coll_data.so coll_reduce.so \
 	comm_context.so comm_mechanical.so group_mechanical.so topo_mechanical.so topo_neighbor.so \
+	io_access.so io_files.so errhan_codes.so errhan_handlers.so errhan_mpich5.so info_store.so \
+	session_state.so session_mpich5.so part_data.so \
+	spawn_disconnect.so spawn_launch_mpich5.so spawn_ports_mpich5.so \
+	threads_blocking.so threads_ownership.so threads_races.so \
+	mpi_t_measures.so mpi_t_queries.so abi_conversions.so abi_mpich5.so \
 	mixed_one_attr.so mixed_one_init.so mixed_one_rma.so \
 	mixed_two_attr.so mixed_two_init.so mixed_two_rma.so \
 	mixed_three_attr.so mixed_three_init.so mixed_three_rma.so \
