@@ -42,9 +42,12 @@ static void check_constant(const Name *constant)
     static const char rule[] = "MPI-5.0 2.5.4: mpi.h defines the constants of annex A.1";
     MTEST_CHECKED(rule);
     if (!(constant->found & USABLE)) {
-        MTEST_FAIL(rule, "%s %s", constant->name,
-                   constant->found & (DECLARED | MACRO) ? "is in mpi.h, but cannot be used"
-                                                        : "is not in mpi.h");
+        if (constant->needed_by == FORTRAN && constant->found & (DECLARED | MACRO))
+            MTEST_ADVISE(rule, "%s may link only with the Fortran library", constant->name);
+        else
+            MTEST_FAIL(rule, "%s %s", constant->name,
+                       constant->found & (DECLARED | MACRO) ? "is in mpi.h, but cannot be used"
+                                                            : "is not in mpi.h");
         return;
     }
     if (*constant->type)

@@ -34,6 +34,8 @@ static void check_function(const Name *function, const char *rule)
             MTEST_FAIL(rule, "%s is not in the library that was loaded", name);
     } else if (function->found & USABLE) {
         return;
+    } else if (function->found & DECLARED && function->needed_by == FORTRAN) {
+        MTEST_ADVISE(rule, "%s is declared, but may link only with the Fortran library", name);
     } else if (function->found & DECLARED) {
         MTEST_FAIL(rule, "%s is declared, but does not link", name);
     } else if (function->found & MACRO) {

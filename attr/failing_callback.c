@@ -1,4 +1,5 @@
-/* A communicator call fails when a callback of its own returns an error.
+/* A communicator call fails when a callback of its own returns an error: MPI-5.0 7.7.2 says "will
+ * fail" of setting, deleting and duplicating.
  *
  * For windows and datatypes the standard only calls this erroneous, so they are left out. So
  * is MPI_Comm_free, which is the standard's own example of such an erroneous call. */
@@ -102,6 +103,9 @@ static void provoke(const Failure *failure, const Calls *calls, int position)
     failing_key = MPI_KEYVAL_INVALID;
     if (judged == HANDLER)
         MTEST_CHECK(errors_raised > 0, "MPI-5.0 9.3: a call that fails invokes an error handler");
+    else if (judged == RESULT_AFTER_HANDLER)
+        MTEST_CHECK(errors_raised == 0 || result != MPI_SUCCESS,
+                    "MPI-5.0 9.3.1: a call returns the code that its handler received");
     else if (result == MPI_SUCCESS)
         MTEST_FAIL(failure->rule, "expected an error, got MPI_SUCCESS");
 

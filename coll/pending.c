@@ -160,7 +160,9 @@ int main(int argc, char **argv)
              form < FORMS; form++)
             if (MTest_Case("%s, %s", form == PERSISTENT ? "persistent" : "nonblocking",
                            scenes[scene]) &&
-                function_needed((Function){BCAST, form, false}))
+                function_needed((Function){BCAST, form, false}) &&
+                (form != PERSISTENT || (scene != OP_FREED && scene != TYPES_FREED) ||
+                 MTest_Needs("freeing what a persistent collective uses", 4, 0)))
                 play_kinds(scene, form);
     return survey_end();
 }

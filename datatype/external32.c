@@ -138,6 +138,7 @@ static bool is_of_several_types(const MTestType *type)
     return !is_hollow(type) && has_usual_entries(type) && !is_of_one_type(type);
 }
 
+/* MPI-5.0 6.9.4 gives no constructor for MPI_LONG_DOUBLE_INT, so its format is open. */
 static bool is_usual_pair(const MTestBasic *basic)
 {
     return basic->group == MTEST_PAIR && basic->handle != MPI_LONG_DOUBLE_INT;
@@ -148,7 +149,8 @@ int main(int argc, char **argv)
     const MTestBasic *basic;
     MTest_Init(&argc, &argv);
     for (size_t i = 0; (basic = MTest_BasicAt(i)); i++)
-        if (!is_usual_pair(basic) && basic->handle != MPI_WCHAR && MTest_Case("%s", basic->name))
+        if (basic->group != MTEST_PAIR && basic->handle != MPI_WCHAR &&
+            MTest_Case("%s", basic->name))
             check_counts(basic);
     if (MTest_Case("MPI_WCHAR, length"))
         check_wide_length();

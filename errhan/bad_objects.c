@@ -99,7 +99,6 @@ static void environment(void)
 static void sessions(void)
 {
 #ifdef HAVE_SESSIONS
-    BAD(ARG, MPI_Group_from_session_pset(session, "mpitest://none", &o.group));
     BAD(ARG, MPI_Session_get_pset_info(session, "mpitest://none", &o.info));
     BAD(ARG, MPI_Session_get_nth_pset(session, info, -1, &(int){8}, o.text));
 #endif

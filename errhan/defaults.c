@@ -25,6 +25,8 @@ static void duplicate_keeps_handler(void)
 {
     static const char rule[] = "MPI-5.0 7.4.2: a duplicate has the handler of the time of the call";
     MPI_Request request;
+    if (!MTest_Needs("a duplicate's error handler", 4, 1))
+        return;
     Object parent = make_object(COMMUNICATOR, MPI_COMM_WORLD), late = {.kind = COMMUNICATOR};
     attach_function(parent, 0);
     Object early = make_object(COMMUNICATOR, parent.comm);

@@ -1,7 +1,7 @@
 /* For programs in which a handler must end the job.
  *
  * A pass is a job that ends within the case and without a failed check. So the case begins only
- * when all is set up, a crash is reported as a failed check, and processes that survive wait until
+ * when all is set up, a crash draws an advisory, and processes that survive wait until
  * the time limit. */
 #ifndef ERRHAN_ENDING_H
 #define ERRHAN_ENDING_H

@@ -52,6 +52,12 @@ static int make(const State *state, int parent, Object *object)
         make_object(kind, kind == COMMUNICATOR ? state->objects[parent].comm : MPI_COMM_WORLD);
     switch (kind) {
     case COMMUNICATOR:
+        /* Before MPI 4.1, inheriting it is only advice. */
+        if (!MTest_Claims(4, 1)) {
+            MPI_Errhandler inherited = get_handler(state->objects[parent]);
+            set_handler(*object, inherited);
+            free_handler(&inherited);
+        }
         return state->attached[parent];
     case OPEN_FILE:
         return state->scenario.permanent ? state->attached[0] : RETURNS;

@@ -33,7 +33,7 @@ static void on_other_objects(void)
 #endif
 #ifdef HAVE_SESSIONS
     if (raised(ON_SESSION))
-        RAISES("process set", MPI_Group_from_session_pset(session, "mpitest://none", &o.group));
+        RAISES("process set", MPI_Session_get_pset_info(session, "mpitest://none", &o.info));
     if (raised(ON_SESSION_GROUP))
         RAISES("subgroup", MPI_Group_incl(session_group, 1, one, &o.group));
 #endif

@@ -96,9 +96,7 @@ KIND(Comm,
           PMPI_Comm_set_errhandler(MPI_COMM_SELF, handler))
      WHEN(is_users(handler), "no_reference", "adds no reference", release(handler)),
      if (object == MPI_COMM_NULL)
-         return NEXT(MPI_Comm_call_errhandler)(object, code);
-     WHEN(comm_size(object) < world_size() && Comm_has(object, MPI_ERRORS_ARE_FATAL), "fatal_crashes",
-          "crashes in MPI_ERRORS_ARE_FATAL on a part of the job", raise(SIGSEGV)))
+         return NEXT(MPI_Comm_call_errhandler)(object, code);)
 
 KIND(Win, ,
      WHEN(Win_has(object, USERS), "twice", "invokes the handler twice",

@@ -58,19 +58,6 @@ int MPI_Graph_create(MPI_Comm comm, int nodes, const int index[], const int edge
     return error;
 }
 
-/* The first dimension of a grid in which both neighbours are one process, or -1. */
-static int short_ring(MPI_Comm comm)
-{
-    int count = topology(comm) == MPI_CART ? cart_dimensions(comm) : 0;
-    for (int i = 0; i < count; i++) {
-        int below, above;
-        PMPI_Cart_shift(comm, i, 1, &below, &above);
-        if (below == above && below != MPI_PROC_NULL)
-            return i;
-    }
-    return -1;
-}
-
 static bool has_wide_displs(const struct side *side)
 {
     const MPI_Aint *displs = side->displs;
@@ -93,11 +80,6 @@ static int narrow_send_displs(struct collective *c)
 
 int on_collective(struct collective *c)
 {
-    int ring = is(c, NEIGHBOR_ALLTOALL, BLOCKING) ? short_ring(c->comm) : -1;
-    if (ring >= 0 && are_alike(&c->recv, 2 * ring, 2 * ring + 1) &&
-        FAULT("alltoall_short_ring_crossed",
-              "MPI_Neighbor_alltoall exchanges the directions of a ring of one or two"))
-        return SPOIL(c, SWAP, block(&c->recv, 2 * ring), block(&c->recv, 2 * ring + 1));
     if (is(c, NEIGHBOR_ALLTOALLW, BLOCKING) && has_wide_displs(&c->send) &&
         FAULT("alltoallw_displs_are_ints",
               "MPI_Neighbor_alltoallw keeps 32 bits of its send displacements"))

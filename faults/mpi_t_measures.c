@@ -18,8 +18,6 @@
     X(readreset_reads_late, "MPI_T_pvar_readreset reads after the reset") \
     X(write_does_nothing, "MPI_T_pvar_write does nothing") \
     X(writes_read_only, "a read-only variable can be written") \
-    X(stops_continuous, "a continuous variable can be stopped") \
-    X(ignores_session, "a handle is accepted in any session") \
     X(watermark_falls, "a high-water mark falls") \
     X(signed_counter, "a counter has the datatype MPI_COUNT") \
     X(index_ignores_class, "MPI_T_pvar_get_index ignores the class") \
@@ -197,12 +195,12 @@ static int act(Action action, MPI_T_pvar_session session, MPI_T_pvar_handle hand
     struct handle *own = (struct handle *)handle;
     if (handle == MPI_T_PVAR_ALL_HANDLES)
         return action <= RESET ? act_on_all(action, session) : MPI_T_ERR_INVALID_HANDLE;
-    if (!own || (own->session != session && !HAS(ignores_session)))
+    if (!own || own->session != session)
         return MPI_T_ERR_INVALID_HANDLE;
     if (own->variable == COUNTER)
         return act_on_counter(action, own, value);
     if (action <= STOP)
-        return HAS(stops_continuous) ? MPI_SUCCESS : MPI_T_ERR_PVAR_NO_STARTSTOP;
+        return MPI_T_ERR_PVAR_NO_STARTSTOP;
     if (action <= WRITE)
         return action == WRITE && HAS(writes_read_only) ? MPI_SUCCESS : MPI_T_ERR_PVAR_NO_WRITE;
     if (action == READRESET)

@@ -4,8 +4,9 @@
 /* The file ends in the first rank's data, in the last rank's, or before all of it. */
 static void cut_short(Transfer *transfer, int variant)
 {
-    const MPI_Offset etypes[] = {5, 9 * MTest_Size() - 3, 0};
     transfer->count = 9 / (int)transfer->memory->entries;
+    const MPI_Offset each = transfer->count * (MPI_Offset)transfer->memory->entries;
+    const MPI_Offset etypes[] = {5, transfer->interleaved ? each : each * MTest_Size() - 3, 0};
     transfer->rounds = 1;
     transfer->has_length = true;
     transfer->length = byte_position(&transfer->view, etypes[variant], 0);

@@ -168,6 +168,15 @@ int error_class(int code)
     return class;
 }
 
+void check_class(const char *file, int line, const char *text, int code, int class,
+                 const char *rule)
+{
+    if (code == MPI_SUCCESS)
+        mtest_advise(file, line, rule, "%s: expected an error, got none", text);
+    else
+        mtest_check_int(file, line, text, error_class(code), class, rule);
+}
+
 bool check_success(const char *file, int line, const char *text, int code, const char *rule)
 {
     char message[MPI_MAX_ERROR_STRING] = "";

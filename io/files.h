@@ -50,4 +50,9 @@ int error_class(int code);
 #define CHECK_SUCCESS(call, rule) check_success(MTEST_HERE, #call, call, rule)
 bool check_success(const char *file, int line, const char *text, int code, const char *rule);
 
+/* Detecting an error is optional, so a call that succeeds draws only an advisory. */
+#define CHECK_CLASS(call, class, rule) check_class(MTEST_HERE, #call, call, class, rule)
+void check_class(const char *file, int line, const char *text, int code, int class,
+                 const char *rule);
+
 #endif

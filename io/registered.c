@@ -77,7 +77,7 @@ static void check_duplicate(const char *name, bool large)
     static const char twice[] = "MPI-5.0 14.5.3: a name can be registered once, and then raises "
                                 "MPI_ERR_DUP_DATAREP";
     if (CHECK_SUCCESS(register_as(name, false, large), twice))
-        MTEST_CHECK_INT(error_class(register_as(name, false, large)), MPI_ERR_DUP_DATAREP, twice);
+        CHECK_CLASS(register_as(name, false, large), MPI_ERR_DUP_DATAREP, twice);
 }
 
 static void check_accesses(const File *file, const int *values, bool converts)
@@ -93,9 +93,9 @@ static void check_accesses(const File *file, const int *values, bool converts)
     if (!converts)
         return;
     state.result = MPI_ERR_OTHER;
-    MTEST_CHECK_INT(
-        error_class(MPI_File_read_at(file->handle, 1, got, VALUES, MPI_INT, MPI_STATUS_IGNORE)),
-        MPI_ERR_CONVERSION, "MPI-5.0 14.5.3: a failed conversion raises MPI_ERR_CONVERSION");
+    CHECK_CLASS(MPI_File_read_at(file->handle, 1, got, VALUES, MPI_INT, MPI_STATUS_IGNORE),
+                MPI_ERR_CONVERSION,
+                "MPI-5.0 14.5.3: a failed conversion raises MPI_ERR_CONVERSION");
 }
 
 static void check_use(const char *name, bool converts, bool large)

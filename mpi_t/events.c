@@ -71,28 +71,6 @@ static void check_sources(void)
     }
 }
 
-/* Unlike those for variables, these two calls have a stated result for a bad index. */
-static void check_no_such_source(void)
-{
-    MPI_Count time;
-    MTEST_CHECK_INT(MPI_T_source_get_timestamp(sources.total + 1000, &time),
-                    MPI_T_ERR_INVALID_INDEX, rule_of(SOURCE, "an index of no source is reported"));
-}
-
-static void check_no_such_type(void)
-{
-    char name[32], text[32];
-    int name_length = sizeof name, text_length = sizeof text, verbosity, bind;
-    Layout layout = {.count = MOST_ELEMENTS};
-    MPI_T_enum enumeration;
-    MPI_Info info;
-    const int code = MPI_T_event_get_info(events.total + 1000, name, &name_length, &verbosity,
-                                          layout.types, layout.places, &layout.count, &enumeration,
-                                          &info, text, &text_length, &bind);
-    MTEST_CHECK_INT(code, MPI_T_ERR_INVALID_INDEX,
-                    rule_of(EVENT, "an index of no event type is reported"));
-}
-
 static Layout layout_of(const Entry *event, int room, MPI_Info *info)
 {
     Layout layout;
@@ -273,7 +251,7 @@ static bool begins(const char *name, const Catalog *needed)
 {
     if (!MTest_Case("%s", name) || !needs_kind(EVENT))
         return false;
-    if (needed && needed->count == 0)
+    if (needed->count == 0)
         MTest_Skip("the library has no %s", kinds[needed == &events ? EVENT : SOURCE].name);
     return true;
 }
@@ -285,10 +263,6 @@ static void check_events(void)
     events = read_catalog(EVENT);
     if (begins("sources", &sources))
         check_sources();
-    if (begins("no such source", NULL))
-        check_no_such_source();
-    if (begins("no such event type", NULL))
-        check_no_such_type();
     if (begins("elements", &events))
         check_layouts();
     if (begins("callbacks", &events))

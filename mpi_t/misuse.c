@@ -105,6 +105,8 @@ static void call_for_no_event(void)
     MPI_Info info = MPI_INFO_NULL;
     MPI_Count time;
     EXPECT(MPI_T_ERR_INVALID_INDEX, describe_far(SOURCE));
+    EXPECT(MPI_T_ERR_INVALID_INDEX, describe_far(EVENT));
+    EXPECT(MPI_T_ERR_INVALID_INDEX, MPI_T_source_get_timestamp(FAR, &time));
     EXPECT(MPI_T_ERR_INVALID_INDEX, MPI_T_category_get_num_events(FAR, &number));
     EXPECT(MPI_T_ERR_INVALID_INDEX, MPI_T_category_get_events(FAR, 8, numbers));
     EXPECT(MPI_T_ERR_INVALID_INDEX, MPI_T_event_handle_alloc(FAR, NULL, info, &none));

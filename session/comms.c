@@ -57,7 +57,8 @@ static void check_empty_side(bool has_local, bool has_remote)
     MPI_Group remote = has_remote ? group_of(session, just(everyone - 1)) : MPI_GROUP_EMPTY;
     MTEST_CALL(MPI_Intercomm_create_from_groups(local, 0, remote, 0, "mpitest.empty", MPI_INFO_NULL,
                                                 MPI_ERRORS_ARE_FATAL, &inter));
-    MTEST_CHECK(inter == MPI_COMM_NULL, "MPI-5.0 7.6.2: an empty group locally gives MPI_COMM_NULL");
+    MTEST_CHECK(inter == MPI_COMM_NULL,
+                "MPI-5.0 7.6.2: an empty group locally gives MPI_COMM_NULL");
     MTest_FreeGroup(&local);
     MTest_FreeGroup(&remote);
 }

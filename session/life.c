@@ -195,16 +195,36 @@ static void objects_left(void)
     close_session(&session);
 }
 
+/* So that a library which forgets to set the level finds none there by luck. */
+static void soil_stack(void)
+{
+    volatile char junk[1 << 14];
+    for (size_t i = 0; i < sizeof junk; i++)
+        junk[i] = 0x5a;
+}
+
+static void no_hints(void)
+{
+    void (*volatile soil)(void) = soil_stack;
+    soil();
+    MTEST_CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session));
+    MPI_Session other = open_session();
+    check_thread_level(session, "nothing");
+    close_session(&other);
+    use_whole("MPI-5.0 11.3.1: a session needs no hints");
+    close_session(&session);
+}
+
 static void run(const char *name)
 {
     static const Case cases[] = {
-        {"self_first", self_first},           {"one_process_only", one_process_only},
-        {"reversed_only", reversed_only},     {"subset_only", subset_only},
-        {"intercomm_only", intercomm_only},   {"again", again},
-        {"again_unevenly", again_unevenly},   {"before_world", before_world},
-        {"after_world", after_world},         {"around_world", around_world},
-        {"lasting_type", lasting_type}, {"freed_send", freed_send},
-        {"objects_left", objects_left},
+        {"self_first", self_first},         {"one_process_only", one_process_only},
+        {"reversed_only", reversed_only},   {"subset_only", subset_only},
+        {"intercomm_only", intercomm_only}, {"again", again},
+        {"again_unevenly", again_unevenly}, {"before_world", before_world},
+        {"after_world", after_world},       {"around_world", around_world},
+        {"lasting_type", lasting_type},     {"freed_send", freed_send},
+        {"objects_left", objects_left},     {"no_hints", no_hints},
     };
     size_t i = 0;
     while (i < MTEST_COUNT(cases) && strcmp(cases[i].name, name) != 0)

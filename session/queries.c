@@ -216,21 +216,11 @@ static void check_session_info(void)
     close_session(&hinted);
 }
 
-/* Any level may be provided, but it must be said which. */
 static void check_thread_levels(void)
 {
-    static const char rule[] = "MPI-5.0 11.3.1: MPI_Session_get_info gives the level provided";
-    static const char *const levels[] = {"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED",
-                                         "MPI_THREAD_SERIALIZED", "MPI_THREAD_MULTIPLE"};
-    for (size_t i = 0; i < MTEST_COUNT(levels); i++) {
-        MPI_Session asking = open_session_with("thread_level", levels[i]);
-        const char *provided = take_value(session_info(asking), "thread_level");
-        bool is_level = false;
-        for (size_t j = 0; provided && j < MTEST_COUNT(levels); j++)
-            is_level |= strcmp(provided, levels[j]) == 0;
-        if (!is_level)
-            MTEST_FAIL(rule, "thread_level after asking for %s: expected a level, got %s",
-                       levels[i], provided ? provided : "no such key");
+    for (size_t i = 0; i < MTEST_COUNT(thread_levels); i++) {
+        MPI_Session asking = open_session_with("thread_level", thread_levels[i]);
+        check_thread_level(asking, thread_levels[i]);
         close_session(&asking);
     }
 }

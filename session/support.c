@@ -10,7 +10,7 @@ Setting setting_in(int argc, char **argv)
 MPI_Session session = MPI_SESSION_NULL;
 MPI_Comm whole = MPI_COMM_NULL;
 int me = -1, everyone;
-const char *thread_level;
+const char *thread_level = "MPI_THREAD_SINGLE";
 
 static const char *setting_name;
 /* Lasts for the whole program, and keeps the ranks in one case. */
@@ -114,6 +114,23 @@ const char *take_value(MPI_Info info, const char *key)
     MTEST_CALL(MPI_Info_get_string(info, key, &length, value, &found));
     MTEST_CALL(MPI_Info_free(&info));
     return found ? value : NULL;
+}
+
+const char *const thread_levels[4] = {"MPI_THREAD_SINGLE", "MPI_THREAD_FUNNELED",
+                                      "MPI_THREAD_SERIALIZED", "MPI_THREAD_MULTIPLE"};
+
+void check_thread_level(MPI_Session of, const char *asked)
+{
+    static const char rule[] = "MPI-5.0 11.3.1: MPI_Session_get_info gives the level provided";
+    MPI_Info info = MPI_INFO_NULL;
+    MTEST_CALL(MPI_Session_get_info(of, &info));
+    const char *provided = take_value(info, "thread_level");
+    MTEST_CHECKED(rule);
+    for (size_t i = 0; provided && i < MTEST_COUNT(thread_levels); i++)
+        if (strcmp(provided, thread_levels[i]) == 0)
+            return;
+    MTEST_FAIL(rule, "thread_level after asking for %s: expected a level, got %s", asked,
+               provided ? provided : "no such key");
 }
 
 MTestSet just(int member)

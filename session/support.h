@@ -32,13 +32,17 @@ extern MPI_Session session;
 extern MPI_Comm whole;
 /* Rank and size in mpi://WORLD, from the first session on. The members of sets are such ranks. */
 extern int me, everyone;
-/* What the sessions that are opened next ask for; null for nothing. */
+/* What the sessions that are opened next ask for. Asking for nothing has a case of its own. */
 extern const char *thread_level;
 
 MPI_Session open_session(void);
 /* With this one hint. */
 MPI_Session open_session_with(const char *key, const char *value);
 void close_session(MPI_Session *closed);
+
+extern const char *const thread_levels[4];
+/* Any level may be provided, but it must be said which. */
+void check_thread_level(MPI_Session of, const char *asked);
 
 MPI_Info info_with(const char *key, const char *value);
 /* Frees the info. The value lasts until the next call, and is null if the key is missing. */

@@ -168,12 +168,9 @@ void start_exchange(Exchange *exchange, int round)
 
 /* Repeated edges of a distributed graph pair up in order, as the sends and receives that define
  * the operation would. For other graphs nothing is said. For grids, MPI 4.0 added that the two
- * directions cross, but only in an example of the blocking MPI_Neighbor_alltoall. */
+ * directions cross, but only in an example, and examples do not specify the standard. */
 static bool pairing_is_required(const Exchange *exchange)
 {
-    if (exchange->neighborhood->topology == MPI_CART)
-        return exchange->function.operation == ALLTOALL && exchange->function.mode == BLOCKING &&
-               MTest_Claims(4, 0);
     return exchange->neighborhood->topology == MPI_DIST_GRAPH;
 }
 
