@@ -10,7 +10,7 @@ Setting setting_in(int argc, char **argv)
 MPI_Session session = MPI_SESSION_NULL;
 MPI_Comm whole = MPI_COMM_NULL;
 int me = -1, everyone;
-const char *thread_level = "MPI_THREAD_SINGLE";
+const char *thread_level;
 
 static const char *setting_name;
 /* Lasts for the whole program, and keeps the ranks in one case. */
@@ -71,11 +71,11 @@ static MPI_Group group_of_pset(MPI_Session from, const char *pset)
 MPI_Session open_session_with(const char *key, const char *value)
 {
     MPI_Session opened = MPI_SESSION_NULL;
-    MPI_Info info = value ? info_with(key, value) : MPI_INFO_NULL;
+    /* Never MPI_INFO_NULL, which has a case of its own. */
+    MPI_Info info = value ? info_with(key, value) : info_with("mpitest_unknown", "ignored");
     MTEST_CALL(MPI_Session_init(info, MPI_ERRORS_ARE_FATAL, &opened));
     MTEST_CHECK(opened != MPI_SESSION_NULL, "MPI-5.0 11.3.1: the call returns a new session");
-    if (value)
-        MTEST_CALL(MPI_Info_free(&info));
+    MTEST_CALL(MPI_Info_free(&info));
     if (me < 0) {
         MPI_Group world = group_of_pset(opened, "mpi://WORLD");
         MTEST_CALL(MPI_Group_rank(world, &me));

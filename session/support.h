@@ -32,7 +32,7 @@ extern MPI_Session session;
 extern MPI_Comm whole;
 /* Rank and size in mpi://WORLD, from the first session on. The members of sets are such ranks. */
 extern int me, everyone;
-/* What the sessions that are opened next ask for. Asking for nothing has a case of its own. */
+/* What the sessions that are opened next ask for; null for nothing. */
 extern const char *thread_level;
 
 MPI_Session open_session(void);
