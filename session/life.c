@@ -195,10 +195,23 @@ static void objects_left(void)
     close_session(&session);
 }
 
+/* A library that forgets to choose a level then finds different ones in different processes. */
+static void leave_levels_on_stack(void)
+{
+    volatile int levels[4096];
+    const int level = getpid() % 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    for (size_t i = 0; i < MTEST_COUNT(levels); i++)
+        levels[i] = level;
+}
+
 /* Libraries change to other algorithms once a communicator has seen a few collectives. */
 static void no_hints(void)
 {
-    MTEST_CALL(MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session));
+    /* Through pointers, so that neither inlining nor the dynamic linker changes the stack. */
+    void (*volatile prepare)(void) = leave_levels_on_stack;
+    int (*volatile init)(MPI_Info, MPI_Errhandler, MPI_Session *) = MPI_Session_init;
+    prepare();
+    MTEST_CALL(init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session));
     MPI_Session other = open_session();
     check_thread_level(session, "nothing");
     whole = comm_of_pset(session, "mpi://WORLD");
