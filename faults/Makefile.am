@@ -8,11 +8,11 @@ BATCHES = \
 	datatype_layout.so datatype_mechanical.so datatype_pack.so \
 	pt2pt_completion.so pt2pt_data.so pt2pt_mechanical.so coll_data.so coll_reduce.so \
 	comm_context.so comm_mechanical.so group_mechanical.so topo_mechanical.so topo_neighbor.so \
-	io_access.so io_files.so errhan_codes.so errhan_handlers.so errhan_mpich5.so info_store.so \
-	session_state.so session_mpich5.so part_data.so \
-	spawn_disconnect.so spawn_launch_mpich5.so spawn_ports_mpich5.so \
+	io_access.so io_files.so errhan_codes.so errhan_handlers.so info_store.so \
+	session_state.so part_data.so \
+	spawn_disconnect.so \
 	threads_blocking.so threads_ownership.so threads_races.so \
-	mpi_t_measures.so mpi_t_queries.so abi_conversions.so abi_mpich5.so \
+	mpi_t_measures.so mpi_t_queries.so abi_conversions.so \
 	mixed_one_attr.so mixed_one_init.so mixed_one_rma.so \
 	mixed_two_attr.so mixed_two_init.so mixed_two_rma.so \
 	mixed_three_attr.so mixed_three_init.so mixed_three_rma.so \
@@ -32,12 +32,17 @@ BATCHES = \
 	mixed_fourteen_comm_group.so mixed_fourteen_topo.so \
 	mixed_fifteen_attr.so mixed_fifteen_init.so mixed_fifteen_rma.so
 
+# What MPICH 4.0.2 lacks or breaks itself: make mutants BATCHES='$(NEWER_BATCHES)'
+NEWER_BATCHES = abi_mpich5.so errhan_mpich5.so session_mpich5.so spawn_launch_mpich5.so \
+	spawn_ports_mpich5.so
+
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
 MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo \
 	io errhan info session part spawn threads mpi_t abi
 FAULTS = *
 
-EXTRA_DIST = $(BATCHES:.so=.c) mechanical.h mixed_attr.h mixed_rma.h when.h mutants preload \
+EXTRA_DIST = $(BATCHES:.so=.c) $(NEWER_BATCHES:.so=.c) \
+	mechanical.h mixed_attr.h mixed_rma.h when.h mutants preload \
 	calls entry_points.c
 AM_CPPFLAGS += -D_GNU_SOURCE -I.
 AM_CFLAGS += -fPIC
@@ -48,21 +53,22 @@ check_LIBRARIES = libfault.a
 libfault_a_SOURCES = access.c access.h epoch.c epoch.h fault.c fault.h key.c key.h query.c \
 	collective.c collective.h completion.c completion.h damage.c damage.h objects.h \
 	recipe.c recipe.h transfer.c transfer.h
-check_DATA = $(BATCHES) entry_points.so
+check_DATA = $(BATCHES) $(NEWER_BATCHES) entry_points.so
 CLEANFILES = $(check_DATA) entry_points.inc
 
 SUFFIXES = .so
 .c.so:
 	$(AM_V_CCLD)$(COMPILE) -shared $(LDFLAGS) -o $@ $< libfault.a -ldl
-$(BATCHES): libfault.a mechanical.h mixed_attr.h mixed_rma.h when.h
+$(BATCHES) $(NEWER_BATCHES): libfault.a mechanical.h mixed_attr.h mixed_rma.h when.h
 
 mutants: $(BATCHES)
 	@$(srcdir)/mutants $(top_builddir) '$(MUTANT_TESTS)' '$(FAULTS)' $(BATCHES)
 
 entry_points.so: entry_points.inc libfault.a
-entry_points.inc: $(top_srcdir)/util/functions.tsv
+# A name that mpi.h makes a macro leads to no entry point.
+entry_points.inc: Makefile $(top_srcdir)/util/functions.tsv
 	$(AM_V_GEN)$(AWK) '/^MPI/ { type = $$1 ~ /^MPI_Wti/ ? "double" : "intptr_t"; \
-		print "ENTRY_POINT(" type ", " $$1 ")"; \
+		print "#ifndef " $$1 "\nENTRY_POINT(" type ", " $$1 ")\n#endif"; \
 		if ($$3 == "yes") print "ENTRY_POINT(" type ", " $$1 "_c)" }' \
 		$(top_srcdir)/util/functions.tsv >$@
 

@@ -1,5 +1,5 @@
-/* Faults in the conversions of handles and statuses for Fortran. MPICH 4.0.2 has those of all
- * handles but files as macros; abi_mpich5.c breaks them. */
+/* Faults in the conversions of handles and statuses for Fortran. MPICH has those of all handles
+ * but files as macros, which no wrapper can break. */
 #include "when.h"
 
 #ifdef HAVE_MPI_COMM_C2F

@@ -1,4 +1,4 @@
-/* Faults in the conversions and queries that MPICH 4.0.2 lacks, or has as macros. */
+/* Faults in the conversions and queries that MPICH 4.0.2 lacks. */
 #include "when.h"
 
 #if defined HAVE_MPI_COMM_TOINT && defined HAVE_MPI_STATUS_C2F08
@@ -21,16 +21,15 @@
         return handle;                                                                             \
     }
 
-HANDLE_FAULTS(Comm, MPI_Comm, MPI_COMM_NULL, c2f, MPI_Fint)
-HANDLE_FAULTS(Request, MPI_Request, MPI_REQUEST_NULL, c2f, MPI_Fint)
+HANDLE_FAULTS(Comm, MPI_Comm, MPI_COMM_NULL, toint, int)
 HANDLE_FAULTS(Session, MPI_Session, MPI_SESSION_NULL, toint, int)
 HANDLE_FAULTS(Win, MPI_Win, MPI_WIN_NULL, toint, int)
-NULL_FAULT(Group, MPI_Group, MPI_GROUP_NULL, f2c, MPI_Fint)
+NULL_FAULT(Group, MPI_Group, MPI_GROUP_NULL, fromint, int)
 NULL_FAULT(Errhandler, MPI_Errhandler, MPI_ERRHANDLER_NULL, fromint, int)
 
-MPI_Message MPI_Message_f2c(MPI_Fint integer)
+MPI_Message MPI_Message_fromint(int integer)
 {
-    MPI_Message message = NEXT(MPI_Message_f2c)(integer);
+    MPI_Message message = NEXT(MPI_Message_fromint)(integer);
     WHEN(message == MPI_MESSAGE_NO_PROC, "no_proc_is_null", "turns MPI_MESSAGE_NO_PROC into null",
          return MPI_MESSAGE_NULL)
     return message;
@@ -42,19 +41,11 @@ int MPI_Type_toint(MPI_Datatype type)
     return NEXT(MPI_Type_toint)(type);
 }
 
-MPI_Info MPI_Info_f2c(MPI_Fint integer)
+MPI_Info MPI_Info_fromint(int integer)
 {
-    MPI_Info info = NEXT(MPI_Info_f2c)(integer);
+    MPI_Info info = NEXT(MPI_Info_fromint)(integer);
     WHEN(info == MPI_INFO_ENV, "env_is_null", "turns MPI_INFO_ENV into null", return MPI_INFO_NULL)
     return info;
-}
-
-MPI_Fint MPI_Op_c2f(MPI_Op op)
-{
-    static int calls;
-    WHEN(++calls > 256, "table_full", "gives the null handle once 256 were converted",
-         op = MPI_OP_NULL)
-    return NEXT(MPI_Op_c2f)(op);
 }
 
 /* The integer 1, which is no operation in MPICH, stands for this one too. */
@@ -63,6 +54,9 @@ static MPI_Op aliased = MPI_OP_NULL;
 int MPI_Op_toint(MPI_Op op)
 {
     static MPI_Op previous = MPI_OP_NULL;
+    static int calls;
+    WHEN(++calls > 256, "table_full", "gives the null handle once 256 were converted",
+         op = MPI_OP_NULL)
     const bool again = op == previous && op != MPI_OP_NULL;
     previous = op;
     WHEN(again, "unstable", "gives another valid integer when asked twice in a row", aliased = op;

@@ -158,6 +158,8 @@ int MPI_Pcontrol(const int level, ...)
     return NEXT(MPI_Pcontrol)(level);
 }
 
+/* Weak, so that it is the program's wrapper and not that of libfault.a. */
+#pragma weak MPI_Type_contiguous
 int PMPI_Type_contiguous(int count, MPI_Datatype old, MPI_Datatype *type)
 {
     WHEN(true, "calls_back", "is built on its MPI_ name, so a wrapper of that never ends",

@@ -206,8 +206,9 @@ int MPI_Pready_range(int low, int high, MPI_Request request)
     return NEXT(MPI_Pready_range)(low, high, request);
 }
 
-/* MPICH 4.0 declares the list without const. */
-#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40100000
+/* These declare the list without const. */
+#if (defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40100000) ||                                   \
+    (defined OPEN_MPI && MPI_VERSION < 4)
 typedef int *List;
 #else
 typedef const int *List;
