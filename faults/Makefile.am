@@ -33,8 +33,8 @@ BATCHES = \
 	mixed_fifteen_attr.so mixed_fifteen_init.so mixed_fifteen_rma.so
 
 # What MPICH 4.0.2 lacks or breaks itself: make mutants BATCHES='$(NEWER_BATCHES)'
-NEWER_BATCHES = abi_mpich5.so errhan_mpich5.so session_mpich5.so spawn_launch_mpich5.so \
-	spawn_ports_mpich5.so
+NEWER_BATCHES = abi_mpich5.so errhan_mpich5.so mpi_t_mpich5.so session_mpich5.so \
+	spawn_launch_mpich5.so spawn_ports_mpich5.so
 
 # The tests that are run against them, and the faults: make mutants FAULTS='rma_*'
 MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo \

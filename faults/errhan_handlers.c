@@ -104,11 +104,6 @@ KIND(Win, ,
 
 WRAP(MPI_Errhandler_free, (MPI_Errhandler *handler), (handler), KEEPS(handler), )
 
-WRAP(MPI_Comm_dup, (MPI_Comm comm, MPI_Comm *made), (comm, made), ,
-     WHEN(comm != MPI_COMM_WORLD && Comm_has(comm, USERS), "handler_of_world",
-          "gives the duplicate the handler of MPI_COMM_WORLD",
-          PMPI_Comm_set_errhandler(*made, comm_handler(MPI_COMM_WORLD))))
-
 WRAP(MPI_Win_allocate,
      (MPI_Aint size, int unit, MPI_Info info, MPI_Comm comm, void *base, MPI_Win *win),
      (size, unit, info, comm, base, win), ,

@@ -30,6 +30,11 @@ WRAP(MPI_Comm_call_errhandler, (MPI_Comm comm, int code), (comm, code),
      if (comm != MPI_COMM_NULL)
          PMPI_Errhandler_free(&handler), )
 
+WRAP(MPI_Comm_dup, (MPI_Comm comm, MPI_Comm *made), (comm, made), ,
+     WHEN(comm != MPI_COMM_WORLD, "handler_of_world", "gives the duplicate the handler of MPI_COMM_WORLD",
+          MPI_Errhandler handler; PMPI_Comm_get_errhandler(MPI_COMM_WORLD, &handler);
+          PMPI_Comm_set_errhandler(*made, handler); PMPI_Errhandler_free(&handler)))
+
 WRAP(MPI_Type_contiguous, (int count, MPI_Datatype old, MPI_Datatype *made), (count, old, made),
      WHEN(count < 0, "error_on_world", "raises a bad count on MPI_COMM_WORLD, as MPI 3.1 had it",
           PMPI_Comm_call_errhandler(MPI_COMM_WORLD, MPI_ERR_COUNT); return MPI_ERR_COUNT), )

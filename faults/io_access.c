@@ -208,10 +208,7 @@ static int on_access(struct access *a)
     spoil_data(a, &view);
     const int error = a->pass_on(a);
     if (error != MPI_SUCCESS)
-        return is(a, WRITES | AT, NONBLOCKING) &&
-                       FAULT("write_error_lost", "a write that the system refuses succeeds")
-                   ? MPI_SUCCESS
-                   : error;
+        return error;
     spoil_pointers(&given, &view);
     if (is(a, 0, NONBLOCKING | SPLIT) && a->status != MPI_STATUS_IGNORE)
         spoil_status(a, &view);

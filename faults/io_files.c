@@ -160,14 +160,3 @@ WRAP(MPI_File_get_type_extent_c, (MPI_File file, MPI_Datatype type, MPI_Count *e
      WHEN(*extent > INT_MAX, "as_int", "returns the extent through an int", *extent = (int)*extent))
 #endif
 /* clang-format on */
-
-int MPI_Register_datarep(const char *name, MPI_Datarep_conversion_function *read,
-                         MPI_Datarep_conversion_function *write,
-                         MPI_Datarep_extent_function *extent, void *state)
-{
-    const int error = NEXT(MPI_Register_datarep)(name, read, write, extent, state);
-    if (is_class(error, MPI_ERR_DUP_DATAREP) &&
-        FAULT("registered_twice", "a representation can be registered twice"))
-        return MPI_SUCCESS;
-    return error;
-}

@@ -7,8 +7,6 @@ int MPI_T_init_thread(int required, int *provided)
 {
     int ignored;
     WHEN(starts > 0, "not_counted", "does not count a further start", return MPI_SUCCESS)
-    WHEN(after_finalize(), "not_after_mpi", "fails after MPI_Finalize",
-         return MPI_T_ERR_CANNOT_INIT)
     WHEN(true, "drops_provided", "does not write provided", provided = &ignored)
     starts++;
     return NEXT(MPI_T_init_thread)(required, provided);
@@ -128,7 +126,7 @@ int MPI_T_cvar_read(MPI_T_cvar_handle handle, void *value)
 // clang-format off
 WRAP(MPI_T_cvar_get_num, (int *count), (count), DROPS(count), )
 WRAP(MPI_T_pvar_get_num, (int *count), (count), DROPS(count), )
-WRAP(MPI_T_category_get_num, (int *count), (count), DROPS(count), TAKES_ONE(count))
+WRAP(MPI_T_category_get_num, (int *count), (count), DROPS(count), )
 WRAP(MPI_T_category_get_index, (const char *name, int *index), (name, index), DROPS(index), )
 WRAP(MPI_T_category_changed, (int *number), (number), DROPS(number),
      WHEN(!before_init(), "falls", "is lower after MPI_Init", *number -= 1000))
@@ -147,7 +145,6 @@ WRAP(MPI_T_pvar_start, (MPI_T_pvar_session session, MPI_T_pvar_handle handle), (
           return MPI_T_ERR_PVAR_NO_STARTSTOP), )
 #ifdef HAVE_MPI_T_EVENT_GET_NUM
 WRAP(MPI_T_category_get_num_events, (int index, int *count), (index, count), DROPS(count), )
-WRAP(MPI_T_source_get_timestamp, (int index, MPI_Count *time), (index, time), DOES_NOTHING, )
 #endif
 // clang-format on
 

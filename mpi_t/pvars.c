@@ -174,10 +174,15 @@ static void check_datatypes(Experiment *all)
 
 static void check_fresh(Experiment *all)
 {
+    static const char rule[] = "MPI-5.0 15.3.7: counters, aggregates and timers start at 0";
     EACH_VARIABLE (v, all)
-        expect_zero(v, "MPI-5.0 15.3.7: counters, aggregates and timers start at 0");
+        expect_zero(v, rule);
     exercise(MPI_COMM_WORLD);
     expect_unchanged(all, "MPI-5.0 15.3.7: a new handle is stopped, unless continuous");
+    Experiment later = begin();
+    EACH_VARIABLE (v, &later)
+        expect_zero(v, rule);
+    end(&later);
 }
 
 static void check_course(const Variable *v, long double earlier, long double value)
@@ -382,6 +387,10 @@ static void check_independent(Experiment *all)
     measure(all);
     Experiment other = begin();
     measure(&other);
+    expect_unchanged(all, rule);
+    switch_all(&other, MPI_T_pvar_start);
+    exercise(MPI_COMM_WORLD);
+    switch_all(&other, MPI_T_pvar_stop);
     expect_unchanged(all, rule);
     EACH_VARIABLE (v, &other)
         if (!is(v, READONLY))

@@ -200,7 +200,8 @@ static void call_error_handlers(int thread)
 /* Few, since libraries have room for only some. */
 static void add_error_codes(int thread)
 {
-    int classes[HELD], codes[HELD];
+    static int all_classes[THREADS][HELD];
+    int *classes = all_classes[thread], codes[HELD];
     char text[TEXT_SIZE];
     for (int i = 0; i < HELD; i++) {
         meet();
@@ -215,6 +216,8 @@ static void add_error_codes(int thread)
         int class = UNSET, length;
         MTEST_CALL(MPI_Error_class(codes[i], &class));
         MTEST_CHECK_INT(class, classes[i], concurrent_rule);
+        for (int other = 0; other < thread; other++)
+            MTEST_CHECK(classes[i] != all_classes[other][i], concurrent_rule);
         MTEST_CALL(MPI_Error_string(codes[i], string, &length));
         MTEST_CHECK_STR(string, label(text, thread, i), concurrent_rule);
     }
