@@ -3,13 +3,6 @@
 
 #include <signal.h>
 
-static MPI_Errhandler comm_handler(MPI_Comm comm)
-{
-    MPI_Errhandler handler;
-    PMPI_Comm_get_errhandler(comm, &handler);
-    return handler;
-}
-
 static bool is_users(MPI_Errhandler handler)
 {
 #ifdef MPI_ERRORS_ABORT
