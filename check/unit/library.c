@@ -148,5 +148,6 @@ const struct CMUnitTest library_tests[] = {
     cmocka_unit_test(conf_keeps_values_whole),
     cmocka_unit_test(library_files_are_checked),
     cmocka_unit_test(library_is_chosen_by_name_and_version),
+    cmocka_unit_test(library_keeps_the_defects_of_one_abi),
     cmocka_unit_test(library_defect_applies_by_program_and_count),
     {0}};
