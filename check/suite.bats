@@ -99,6 +99,8 @@ programs_of() {
         cut -f 1 | sed 's|.*/||' | sort -u >offered
     [ "$(wc -l <offered)" -gt 300 ]
     diff /dev/null <(grep -o 'MPI_[[:alnum:]_]*' linked | sort -u | comm -13 - offered)
-    grep -o '^MPI_[[:alnum:]_]*' "$SOURCE_TREE/util/functions.tsv" | sort | comm -23 - offered >lacking
+    # abi/handles.c pastes the names of the conversions together.
+    grep -o '^MPI_[[:alnum:]_]*' "$SOURCE_TREE/util/functions.tsv" |
+        grep -vE '_(c2f|f2c|toint|fromint)$' | sort | comm -23 - offered >lacking
     diff /dev/null <(grep -o 'MPI_[[:alnum:]_]*' sources | sort -u | comm -13 - lacking)
 }

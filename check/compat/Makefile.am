@@ -1,5 +1,5 @@
 # Tests of what libmpitest offers to tests written against MPICH's mpitest.h.
-include $(top_srcdir)/folder.mk
+include $(top_srcdir)/link.mk
 
 check_PROGRAMS =
 include $(srcdir)/programs.mk

@@ -14,8 +14,8 @@ make_tree() {
     cp "$BUILD_TREE"/util/{probe,mpitestconf.h,mtest_features.h} "$TREE/util"
     cp "$RUNTESTS" "$TREE/driver"
     cp "$from"/siz* "$TREE/demo"
-    lines "$TREE/mpitest.conf" '[build]' "source = $TREE" "$(grep '^standard' "$BUILD_TREE/mpitest.conf")"
-    lines "$TREE/Makefile" "MPICC = $MPICC"
+    lines "$TREE/mpitest.conf" '[build]' "source = $TREE" "mpicc = $MPICC" \
+        "$(grep '^standard' "$BUILD_TREE/mpitest.conf")"
     lines "$TREE/demo/Makefile.am" "libdemo_la_SOURCES = \\" '    sizing.c sizing.h'
     lines "$TREE/testlist" demo
     lines "$TREE/demo/testlist" 'sizes 1 ranks:1+ seeded arg=$(x)' 'foreign 1' 'good 1'

@@ -1,4 +1,4 @@
 # The models of util/model against values worked out from the standard.
-include $(top_srcdir)/folder.mk
+include $(top_srcdir)/link.mk
 
 check_PROGRAMS = reductions sweeps typemaps

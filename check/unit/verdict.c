@@ -6,7 +6,7 @@
 
 static char *harmless[] = {"*chatter*"}, *crash[] = {"*Caught signal*"}, *timeout[] = {"TIMED OUT"},
             *launch_error[] = {"no slots"};
-static const Signs signs = {{harmless, 1}, {crash, 1}, {timeout, 1}, {launch_error, 1}};
+static const Signs signs = {{harmless, 1}, {crash, 1}, {timeout, 1}, {launch_error, 1}, {0}};
 
 static Status status_of(const char *line, Ending ending, const char *bytes, size_t size,
                         bool ignore_output)
