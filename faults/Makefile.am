@@ -42,8 +42,10 @@ MUTANT_TESTS = attr init rma datatype pt2pt coll comm group topo \
 FAULTS = *
 
 EXTRA_DIST = $(BATCHES:.so=.c) $(NEWER_BATCHES:.so=.c) \
-	mechanical.h mixed_attr.h mixed_rma.h when.h mutants preload \
-	calls entry_points.c
+	mechanical.h mixed_attr.h mixed_rma.h when.h preload \
+	entry_points.c
+# With their folder, since these are also the names of targets.
+EXTRA_DIST += $(srcdir)/calls $(srcdir)/mutants
 AM_CPPFLAGS += -D_GNU_SOURCE -I.
 AM_CFLAGS += -fPIC
 
