@@ -134,7 +134,7 @@ TEST(library_defect_applies_by_program_and_count)
         {{"perf", "/top/perf", 0}, "fence 2", "0"},
     };
     char *glob = "rma/f*";
-    Defect defect = {.tests = {&glob, 1}, .ranks = {2, 4}};
+    Defect defect = {.tests = {&glob, 1}, .ranks = {2, 4}, .nodes = {1, 1}};
     for (size_t i = 0; i < COUNT(rows); i++) {
         Folder folder = rows[i].folder;
         Entry entry = entry_from(rows[i].line);
