@@ -9,8 +9,8 @@ static const char rule[] = "MPI-5.0 19.3.5: a converted status has the same sour
 #ifdef HAVE_MPI_COMM_C2F
 typedef struct {
     const char *name;
-    MPI_Status status;
     MPI_Count bytes;
+    MPI_Status status;
     bool cancelled;
 } Sample;
 

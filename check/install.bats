@@ -4,6 +4,7 @@
 load driver/helpers
 
 variable() {
+    # shellcheck disable=SC2016 # make expands it
     printf 'print:\n\t@echo $(%s)\n' "$1" | MAKEFLAGS='' make -s -C "$BUILD_TREE" -f Makefile -f - print
 }
 

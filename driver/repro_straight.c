@@ -121,7 +121,7 @@ static bool record_calls(const Workshop *shop, const char *steps, Trial *trial)
 static void put_kinds(const List *lines, const char *kinds, const char *indent, Text *text)
 {
     for (size_t i = 0; i < lines->count; i++)
-        if (strchr(kinds, lines->items[i][0]))
+        if (lines->items[i] && strchr(kinds, lines->items[i][0]))
             text_printf(text, "%s%s\n", indent, lines->items[i] + 1);
 }
 
@@ -162,7 +162,7 @@ static const char *find_line(const List *ranks, int np, const char *start)
     for (int rank = 0; rank < np; rank++)
         for (size_t i = 0; i < ranks[rank].count; i++)
             if (starts_with(ranks[rank].items[i], start))
-                return ranks[rank].items[i] + 1;
+                return ranks[rank].items[i];
     return NULL;
 }
 
@@ -172,8 +172,9 @@ static char *try_programs(const Workshop *shop, const List *ranks, Reproducer *r
     const char *const forms[] = {lean_lines, data_lines, all_lines};
     const int np = shop->failure.entry->np;
     char *obstacle = NULL;
-    if (find_line(ranks, np, "!"))
-        return copy_string(find_line(ranks, np, "!"));
+    const char *refusal = find_line(ranks, np, "!");
+    if (refusal)
+        return copy_string(refusal + 1);
     if (shop->failure.outcomes == OUTCOME_WRONG && !find_line(ranks, np, "e"))
         return copy_string("the failed check does not look at a plain output of a call");
     for (size_t i = find_line(ranks, np, "eEXPECT_BYTES") ? 1 : 0; i < COUNT(forms); i++) {

@@ -51,6 +51,7 @@ static bool offered(void)
 }
 
 /* Defines a function whose body serves while the batch offers its own. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own
 #define OWN(function, parameters, arguments)                                                       \
     static int own_##function parameters;                                                          \
     int function parameters                                                                        \
@@ -58,6 +59,7 @@ static bool offered(void)
         return offered() ? own_##function arguments : NEXT(function) arguments;                    \
     }                                                                                              \
     static int own_##function parameters
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define PUT(output, value) ((output) ? (void)(*(output) = (value)) : (void)0)
 
@@ -233,6 +235,7 @@ ACTION_WITH(MPI_T_pvar_readreset, READRESET, void *)
 #ifdef HAVE_MPI_T_EVENT_GET_NUM
 /* One source, and one event type with room for one registration. */
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
 typedef MPI_T_event_registration Registration;
 
 static struct listener {
@@ -347,6 +350,7 @@ static void raise_event(int source, int tag)
 {
     (void)source, (void)tag;
 }
+// NOLINTEND(misc-unused-parameters)
 #endif
 
 int MPI_Recv(void *data, int count, MPI_Datatype type, int source, int tag, MPI_Comm comm,

@@ -96,6 +96,8 @@ static void fill_launch(Launch *launch, int count, char *commands[], char **argv
                         const int processes[], const MPI_Info infos[])
 {
     static char *words[MAX_COMMANDS][MAX_WORDS + 4];
+    if (count < 1)
+        abort();
     launch->count = count;
     for (int i = 0; i < count; i++) {
         char **given = argvs == MPI_ARGVS_NULL ? NULL : argvs[i];

@@ -16,6 +16,7 @@ static void enter(void)
         abort();
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own
 #define HOLDS_LOCK(function, parameters, arguments)                                                \
     int function parameters                                                                        \
     {                                                                                              \
@@ -26,6 +27,7 @@ static void enter(void)
         pthread_mutex_unlock(&lock);                                                               \
         return error;                                                                              \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* clang-format off */
 HOLDS_LOCK(MPI_Recv, (void *b, int n, MPI_Datatype t, int from, int tag, MPI_Comm c, MPI_Status *s),

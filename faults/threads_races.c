@@ -10,6 +10,7 @@ static void pause_briefly(void)
 }
 
 /* The output passes through a variable that all threads share. */
+// NOLINTBEGIN(bugprone-macro-parentheses): `arguments` brings its own
 #define SHARES_OUTPUT(function, parameters, arguments, type, output)                               \
     int function parameters                                                                        \
     {                                                                                              \
@@ -22,6 +23,7 @@ static void pause_briefly(void)
         }                                                                                          \
         return error;                                                                              \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* clang-format off */
 SHARES_OUTPUT(MPI_Type_dup, (MPI_Datatype old, MPI_Datatype *t), (old, t), MPI_Datatype, t)

@@ -13,7 +13,7 @@ static char *copy_of(const char *text)
 
 static int find(const Model *model, const char *key)
 {
-    for (int i = 0; i < model->count; i++)
+    for (int i = 0; model->pairs && i < model->count; i++)
         if (strcmp(model->pairs[i].key, key) == 0)
             return i;
     return -1;
@@ -99,7 +99,7 @@ void destroy(Model *model)
     MTEST_CALL(MPI_Info_free(&model->info));
     MTEST_CHECK(model->info == MPI_INFO_NULL, "MPI-5.0 10: freeing resets the handle");
     while (model->count > 0)
-        forget(model, 0);
+        forget(model, model->count - 1);
     free(model->pairs);
     model->pairs = NULL;
 }

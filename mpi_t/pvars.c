@@ -24,9 +24,11 @@ typedef struct {
     int count;
 } Experiment;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `v` is declared here
 #define EACH_VARIABLE(v, experiment)                                                               \
     for (Variable *v = (experiment)->variables;                                                    \
          v < (experiment)->variables + (experiment)->count && (show_entry(v->entry), true); v++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static Catalog catalog;
 static const char *left_out = "";

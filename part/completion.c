@@ -95,8 +95,9 @@ static Answer ask(Call call, End *end, MPI_Status *status)
     int flag = call < TEST ? true : UNSET, done = UNSET, places[PLACES] = {place};
     all[place] = end->request;
     MTest_Poison(statuses, sizeof statuses);
-    MPI_Status *ignore =
-        call % FORMS == ONE || call % FORMS == ANY ? MPI_STATUS_IGNORE : MPI_STATUSES_IGNORE;
+    MPI_Status *ignore = MPI_STATUSES_IGNORE;
+    if (call % FORMS == ONE || call % FORMS == ANY)
+        ignore = MPI_STATUS_IGNORE;
     MTEST_CALL(make_call(call, all, place, &flag, &done, places, status ? statuses : ignore));
     end->request = all[place];
     if (status)

@@ -75,6 +75,7 @@ waives() {
 
 @test "signs in ids and reasons stay text" {
     program t "[ \"\$1\" = ab ] || { $FAIL; }" "$PASS"
+    # shellcheck disable=SC1003 # the backslashes are the subject
     list 't 1 arg=a*' 't 1 arg=ab' 't 1 arg=[x]\\' 't 1 arg=[x]\\'
     drive 1
     waives 0 --ticket T --reason $'one # two\n[waiver]\ntest = *'

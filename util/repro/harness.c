@@ -16,7 +16,7 @@ static bool was_run, was_skipped, is_muted;
 #define FORMAT_INTO(text, format)                                                                  \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
-    vsnprintf(text, sizeof text, format, arguments);                                               \
+    vsnprintf(text, sizeof(text), format, arguments);                                              \
     va_end(arguments)
 
 void mtest_print(const char *format, ...)

@@ -188,9 +188,12 @@ static const char *argument_text(const TraceCall *call, const TraceArgument *arg
     void *pointer = pointer_of(argument);
     if (is_type(argument, "void"))
         return memory_text(call, argument);
-    if (is_type(argument, "MPI_Status") &&
-        (pointer == MPI_STATUS_IGNORE || pointer == MPI_STATUSES_IGNORE))
-        return has(argument->name, "statuses") ? "MPI_STATUSES_IGNORE" : "MPI_STATUS_IGNORE";
+    if (is_type(argument, "MPI_Status")) {
+        if (pointer == MPI_STATUSES_IGNORE && has(argument->name, "statuses"))
+            return "MPI_STATUSES_IGNORE";
+        if (pointer == MPI_STATUS_IGNORE)
+            return "MPI_STATUS_IGNORE";
+    }
     if (!pointer)
         return "NULL";
     if (!has(argument->type, "const"))

@@ -217,7 +217,9 @@ const char *buffer_text(void *pointer, size_t size, bool is_input)
         *link = (*link)->next;
     } else if (!block && is_input) {
         /* On the stack, where the next call may find something else. */
-        return name_block(&(Block){.start = pointer, .size = size}, true)->name;
+        block = name_block(&(Block){.start = pointer, .size = size}, true);
+        free(block->shadow);
+        return block->name;
     } else if (!block) {
         block = &(Block){.name = new_name("buffer")};
         add_line(LINE_CALL, words("char *%s = space(%zu, 0);", block->name, size));
