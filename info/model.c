@@ -13,7 +13,7 @@ static char *copy_of(const char *text)
 
 static int find(const Model *model, const char *key)
 {
-    for (int i = 0; model->pairs && i < model->count; i++)
+    for (int i = 0; i < model->count; i++)
         if (strcmp(model->pairs[i].key, key) == 0)
             return i;
     return -1;
@@ -65,7 +65,7 @@ static bool read_key(MPI_Info info, int number, char key[MPI_MAX_INFO_KEY + 1])
 
 Model adopt(MPI_Info info)
 {
-    Model model = {.info = info, .numbered = true};
+    Model model = {.info = info, .pairs = MTest_Zeroed(1, sizeof(Pair)), .numbered = true};
     int count = UNSET;
     MTEST_CALL(MPI_Info_get_nkeys(info, &count));
     for (int i = 0; i < count; i++) {
