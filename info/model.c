@@ -11,32 +11,34 @@ static char *copy_of(const char *text)
     return memcpy(MTest_Zeroed(strlen(text) + 1, 1), text, strlen(text));
 }
 
-static int find(const Model *model, const char *key)
+static Pair *find(const Model *model, const char *key)
 {
     for (int i = 0; i < model->count; i++)
         if (strcmp(model->pairs[i].key, key) == 0)
-            return i;
-    return -1;
+            return &model->pairs[i];
+    return NULL;
 }
 
 const char *value_of(const Model *model, const char *key)
 {
-    int i = find(model, key);
-    return i < 0 ? NULL : model->pairs[i].value;
+    const Pair *pair = find(model, key);
+    return pair ? pair->value : NULL;
 }
 
-static void forget(Model *model, int i)
+static void forget(Model *model, Pair *pair)
 {
-    free(model->pairs[i].key);
-    free(model->pairs[i].value);
-    model->pairs[i] = model->pairs[--model->count];
+    const Pair gone = *pair;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a model with this pair has pairs. */
+    *pair = model->pairs[--model->count];
+    free(gone.key);
+    free(gone.value);
 }
 
 static void remember(Model *model, const char *key, const char *value)
 {
     Pair pair = {copy_of(key), copy_of(value)};
-    int old = find(model, key);
-    if (old >= 0)
+    Pair *old = find(model, key);
+    if (old)
         forget(model, old);
     model->pairs = realloc(model->pairs, (model->count + 1) * sizeof pair);
     if (!model->pairs)
@@ -65,7 +67,7 @@ static bool read_key(MPI_Info info, int number, char key[MPI_MAX_INFO_KEY + 1])
 
 Model adopt(MPI_Info info)
 {
-    Model model = {.info = info, .pairs = MTest_Zeroed(1, sizeof(Pair)), .numbered = true};
+    Model model = {.info = info, .numbered = true};
     int count = UNSET;
     MTEST_CALL(MPI_Info_get_nkeys(info, &count));
     for (int i = 0; i < count; i++) {
@@ -99,7 +101,7 @@ void destroy(Model *model)
     MTEST_CALL(MPI_Info_free(&model->info));
     MTEST_CHECK(model->info == MPI_INFO_NULL, "MPI-5.0 10: freeing resets the handle");
     while (model->count > 0)
-        forget(model, model->count - 1);
+        forget(model, &model->pairs[model->count - 1]);
     free(model->pairs);
     model->pairs = NULL;
 }
@@ -121,11 +123,11 @@ void set(Model *model, const char *key, const char *value)
 
 void delete_key(Model *model, const char *key)
 {
-    int i = find(model, key);
-    if (i < 0)
+    Pair *pair = find(model, key);
+    if (!pair)
         return;
     MTEST_CALL(MPI_Info_delete(model->info, key));
-    forget(model, i);
+    forget(model, pair);
     model->numbered = false;
 }
 
@@ -226,7 +228,8 @@ static void check_numbers(Model *model)
         char key[MPI_MAX_INFO_KEY + 1];
         if (!read_key(model->info, i, key))
             return;
-        int at = find(model, key);
+        const Pair *pair = find(model, key);
+        int at = pair ? (int)(pair - model->pairs) : -1;
         if (at < i) {
             MTEST_FAIL(list_rule, "key %d: expected a further one of those set, got \"%s\"", i,
                        key);
