@@ -165,6 +165,10 @@ bool attempt_absorb(Attempt *attempt, const Ending *ending, const Output *output
     attempt->cpu_seconds += ending->cpu_seconds;
     attempt->leftovers += ending->leftovers;
     if (died) {
+        /* Across nodes, a launcher may fail to end the other ranks after a crash. */
+        if (verdict.status == STATUS_TIMEOUT && output->crash &&
+            find_defect(attempt, current, OUTCOME_CRASH))
+            verdict.status = STATUS_CRASH;
         current->outcome = outcome_of(verdict.status);
         foreseen = !is_unforeseen(attempt, current);
         attempt->hangs += !foreseen && verdict.status == STATUS_TIMEOUT;

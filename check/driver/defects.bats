@@ -48,6 +48,13 @@ cases() {
     is "$(field '[.cases, .launches, .known[0].outcome]')" '[2,2,"hang"]'
 }
 
+@test "a known crash covers a job that lingers after it, but no plain hang" {
+    defect 'case = linger' 'case = hang' 'outcome = crash' '[launch]' 'crash = last words'
+    MPITEST_TIMEOUT=3 cases known linger fine
+    is "$(field '[.cases, .known[0].outcome]')" '[2,"crash"]'
+    MPITEST_TIMEOUT=3 cases timeout hang
+}
+
 @test "a defect covers only its own kind of outcome" {
     defect 'case = *' 'outcome = wrong'
     cases crash crash

@@ -28,5 +28,5 @@ class Mpitest(AutotoolsPackage):  # type: ignore[misc]
             which("driver/runtests", required=True)("--tier", "smoke")
 
     def test_smoke(self) -> None:
-        """Run one quick test of each subject against the MPI library."""
+        """Run a quick sample of each subject against the MPI library."""
         which(self.prefix.bin.runtests, required=True)("--tier", "smoke")

@@ -26,6 +26,12 @@ static void hang(void)
         pause();
 }
 
+static void linger(void)
+{
+    fputs("last words\n", stderr);
+    hang();
+}
+
 static void refused(void)
 {
     MTEST_CALL(MPI_ERR_ARG);
@@ -163,12 +169,24 @@ static const struct {
     void (*act)(void);
     bool on_every_rank;
 } actions[] = {
-    {"wrong", wrong, false},     {"crash", crash, false},   {"hang", hang, false},
-    {"refused", refused, false}, {"flood", flood, false},   {"threads", threads, false},
-    {"advice", advice, true},    {"detail", detail, false}, {"numbers", numbers, false},
-    {"memory", memory, false},   {"guards", guards, false}, {"in-finalize", in_finalize, false},
-    {"skip", skip, true},        {"future", future, true},  {"missing", missing, true},
-    {"shrink", shrink, true},    {"draw", draw, false},
+    {"wrong", wrong, false},
+    {"crash", crash, false},
+    {"hang", hang, false},
+    {"linger", linger, false},
+    {"refused", refused, false},
+    {"flood", flood, false},
+    {"threads", threads, false},
+    {"advice", advice, true},
+    {"detail", detail, false},
+    {"numbers", numbers, false},
+    {"memory", memory, false},
+    {"guards", guards, false},
+    {"in-finalize", in_finalize, false},
+    {"skip", skip, true},
+    {"future", future, true},
+    {"missing", missing, true},
+    {"shrink", shrink, true},
+    {"draw", draw, false},
 };
 
 int main(int argc, char **argv)
