@@ -100,7 +100,16 @@ void active_adjust_deadline(const Setup *setup, Active *active)
     Job *job = active->job;
     if (active->output.lost)
         job_cancel(job);
-    if (job->stopping || (current && current == active->timed_case))
+    if (job->stopping)
+        return;
+    double factor = fmax(1, setup->options.time_factor);
+    if (attempt_crashed_as_known(&active->attempt, &active->output)) {
+        job->explain_hang = false;
+        job->deadline = fmin(job->deadline, now() + KNOWN_CASE_HANG * factor);
+        active->timed_case = NULL;
+        return;
+    }
+    if (current && current == active->timed_case)
         return;
     if (active->waiting && active->output.ranks_started == 0) {
         job->deadline = job->started + LONGEST_WAIT;
@@ -112,7 +121,6 @@ void active_adjust_deadline(const Setup *setup, Active *active)
         job->started += job->waited;
     }
     const Defect *hang = attempt_expected_hang(&active->attempt);
-    double factor = fmax(1, setup->options.time_factor);
     active->timed_case = current;
     job->explain_hang = !hang && entry->rule != RULE_TIMEOUT;
     job->deadline = job->started + entry_time_limit(&setup->options, entry);

@@ -80,6 +80,12 @@ const Defect *attempt_expected_hang(const Attempt *attempt)
     return defect ? defect : find_defect(attempt, NULL, OUTCOME_HANG);
 }
 
+bool attempt_crashed_as_known(const Attempt *attempt, const Output *output)
+{
+    const Case *current = attempt->cases.current;
+    return output->crash && current && find_defect(attempt, current, OUTCOME_CRASH);
+}
+
 static bool is_unforeseen(const Attempt *attempt, const Case *which)
 {
     return which->outcome && !find_defect(attempt, which, which->outcome);
@@ -165,9 +171,7 @@ bool attempt_absorb(Attempt *attempt, const Ending *ending, const Output *output
     attempt->cpu_seconds += ending->cpu_seconds;
     attempt->leftovers += ending->leftovers;
     if (died) {
-        /* Across nodes, a launcher may fail to end the other ranks after a crash. */
-        if (verdict.status == STATUS_TIMEOUT && output->crash &&
-            find_defect(attempt, current, OUTCOME_CRASH))
+        if (verdict.status == STATUS_TIMEOUT && attempt_crashed_as_known(attempt, output))
             verdict.status = STATUS_CRASH;
         current->outcome = outcome_of(verdict.status);
         foreseen = !is_unforeseen(attempt, current);

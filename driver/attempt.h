@@ -31,6 +31,9 @@ void attempt_init(Attempt *attempt, const Entry *entry, const Library *library);
 char *attempt_known_cases(const Attempt *attempt);
 /* The defect by which the program is expected to hang where it is now, or null. */
 const Defect *attempt_expected_hang(const Attempt *attempt);
+/* Whether the output tells of a crash in a case that is known to crash. Across nodes, a launcher
+ * may then fail to end the other ranks. */
+bool attempt_crashed_as_known(const Attempt *attempt, const Output *output);
 
 /* Takes in a launch, and returns whether to launch again, from `first_case`. */
 bool attempt_absorb(Attempt *attempt, const Ending *ending, const Output *output,
