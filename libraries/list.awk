@@ -56,7 +56,7 @@ END {
     print "`make defects` writes this page from [`libraries/`](../libraries), which also names the cases and"
     print "the libraries that pass them. Each defect is model-labelled, and not confirmed by the library's"
     print "maintainers. `runtests repro` makes [a report](repro.md) of one.\n"
-    printf "There are %d, of which several libraries share some.\n\n| Library | Defects |\n|---|---|\n", defects
+    printf "There are %d, of which several libraries share some. One cause may show as several of them.\n\n| Library | Defects |\n|---|---|\n", defects
     fflush()
     for (name in totals)
         printf "| %s | %d |\n", name, totals[name] | "LC_ALL=C sort"
