@@ -3,6 +3,7 @@
 #include "slurm.h"
 
 #include <math.h>
+#include <signal.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -11,6 +12,8 @@ enum { KNOWN_CASE_HANG = 2, KNOWN_ENTRY_HANG = 15 };
 
 /* Seconds that a launch on a cluster may wait for its turn. */
 enum { LONGEST_WAIT = 1800 };
+
+enum { MAX_LOST_LAUNCHES = 3 };
 
 static long long seed_of(const Setup *setup, const Task *task)
 {
@@ -145,8 +148,26 @@ char *active_end_step(const Active *active)
     return NULL;
 }
 
-bool active_absorb(Active *active)
+/* Hydra passes on the end of standard input without asking whether the job is still there. A job
+ * that never calls MPI_Init need not be, and mpiexec then dies with the output and the status. */
+static bool launcher_was_outrun(const Setup *setup, const Active *active)
 {
+    const Output *output = &active->output;
+    return setup->library.dies_if_outrun && !setup->options.singleton &&
+           active->job->ending.signal == SIGPIPE && !output->found_errors && !output->crash;
+}
+
+bool active_absorb(const Setup *setup, Active *active)
+{
+    /* The checks that failed in that launch still count. */
+    if (launcher_was_outrun(setup, active) && active->lost_launches++ < MAX_LOST_LAUNCHES) {
+        text_put(&active->attempt.output, "[the launcher died of a broken pipe; launched again]\n");
+        cases_begin_launch(&active->attempt.cases);
+        return true;
+    }
+    /* The ranks came and went between two looks, so all the time that was seen was waiting. */
+    if (active->waiting && active->output.ranks_started > 0)
+        active->job->ending.seconds = 0;
     return attempt_absorb(&active->attempt, &active->job->ending, &active->output,
                           text_string(&active->job->hang_report));
 }

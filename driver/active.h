@@ -10,6 +10,7 @@ typedef struct {
     Task *task;
     unsigned aids;
     int lock; /* a descriptor, or -1 */
+    int lost_launches;
     bool had_company, shared_folder;
     bool waiting; /* for the cluster to start its ranks */
     char *command_text, *fused_verdict;
@@ -26,8 +27,8 @@ void active_adjust_deadline(const Setup *setup, Active *active);
 /* After its job has ended: ends what is left of it on other nodes. Returns null, or why the launch
  * says nothing about the test. */
 char *active_end_step(const Active *active);
-/* After that. Returns whether to launch it again, for its remaining cases. */
-bool active_absorb(Active *active);
+/* After that. Returns whether to launch it again, for its remaining cases or a lost verdict. */
+bool active_absorb(const Setup *setup, Active *active);
 json_t *active_result(const Setup *setup, Active *active);
 void active_free(Active *active);
 

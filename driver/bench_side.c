@@ -62,7 +62,7 @@ static json_t *launch(const Setup *setup, const Entry *entry)
             if (interruption())
                 job_cancel(active->job);
         } while (!jobs_wait(INFINITY));
-        more = !interruption() && active_absorb(active);
+        more = !interruption() && active_absorb(setup, active);
     }
     json_t *result = interruption() ? NULL
                      : started

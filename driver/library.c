@@ -13,7 +13,7 @@ static const struct {
     {"library", "name version-after", "launcher launcher-version-after"},
     {"launch", "",
      "versions arg slurm-arg place crowded-place lost lacks env quick-env parallel-env crowded-env "
-     "preload-yield ranks-per-core "
+     "preload-yield ranks-per-core dies-if-outrun "
      "share-topology returns-abort-code harmless crash timeout launch-error"},
     {"defect", "versions test outcome rule what passes", "case abi ranks nodes intermittent"},
     {"waiver", "outcome reason ticket",
@@ -23,7 +23,8 @@ static const struct {
 /* Any other key may be repeated. */
 static const char single_keys[] =
     "name launcher place crowded-place nodes versions preload-yield ranks-per-core outcome ranks "
-    "share-topology returns-abort-code intermittent rule what passes reason ticket abi";
+    "share-topology returns-abort-code dies-if-outrun intermittent rule what passes reason ticket "
+    "abi";
 
 const char *outcome_name(Outcome outcome)
 {
@@ -77,7 +78,8 @@ static const char *check_value(const char *key, const char *value)
     if (same(key, "ranks-per-core"))
         return parse_whole(value, 1, 64, &number) ? NULL : "a whole number from 1 to 64";
     if (same(key, "intermittent") || same(key, "preload-yield") ||
-        same(key, "returns-abort-code") || same(key, "share-topology"))
+        same(key, "returns-abort-code") || same(key, "share-topology") ||
+        same(key, "dies-if-outrun"))
         return is_yes(value) || strcasecmp(value, "no") == 0 ? NULL : "yes or no";
     if (ends_with(key, "env"))
         return strchr(value, '=') ? NULL : "NAME=VALUE";
@@ -226,6 +228,7 @@ static void add_launch(const Section *section, Library *library)
     read_switch(section, "preload-yield", &library->preload_yield);
     read_switch(section, "share-topology", &library->share_topology);
     read_switch(section, "returns-abort-code", &library->returns_abort_code);
+    read_switch(section, "dies-if-outrun", &library->dies_if_outrun);
     if (parse_whole(section_value(section, "ranks-per-core", ""), 1, 64, &ranks))
         library->ranks_per_core = (int)ranks;
 }

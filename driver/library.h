@@ -36,7 +36,7 @@ typedef struct {
     char *version;
     List args, slurm_args, place, crowded_place, lacks;
     List env, quick_env, parallel_env, crowded_env;
-    bool preload_yield, share_topology, returns_abort_code;
+    bool preload_yield, share_topology, returns_abort_code, dies_if_outrun;
     int ranks_per_core;
     Signs signs;
     Defect *defects;

@@ -295,7 +295,7 @@ static void job_ended(Run *run, Job *job)
         free(lost);
         return;
     }
-    bool more = !cut_short && active_absorb(active);
+    bool more = !cut_short && active_absorb(run->setup, active);
     if (more && !interruption()) {
         launch(run, active);
         return;

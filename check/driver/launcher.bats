@@ -189,3 +189,25 @@ load helpers
     has "$OUT" "A=1 " " -n 3 ./t 'a b'" '# skip t 2: '
     is "$(echo *)" 'Makefile testlist'
 }
+
+# outrun VERDICT LINE...: the first launch runs the lines and dies of SIGPIPE, and a later one passes.
+outrun() {
+    program t '[ -e "$NOTES/died" ] || {' ': >"$NOTES/died"' "${@:2}" 'kill -PIPE $$; }' "$PASS"
+    rm -f "$NOTES/died"
+    drive "$([[ $1 == pass ]] && echo 0 || echo 1)" "$LIBRARIES" --no-rerun
+    verdicts "$1"
+}
+
+@test "a launcher that its job has outrun costs no verdict, and hides none" {
+    list 't 1'
+    mock_library '[launch]' 'dies-if-outrun = yes'
+    outrun pass
+    has "$(field .output)" 'launched again'
+    outrun crash 'echo " Found 1 errors"'
+    outrun fail 'printf "@mpitest\\tfail\\t0\\t7\\tone\\tt.c\\trule\\twrong\\n" >"$MPITEST_EVENTS"'
+    program t 'kill -PIPE $$'
+    drive 1 "$LIBRARIES" --no-rerun
+    verdicts crash
+    mock_library
+    outrun crash
+}

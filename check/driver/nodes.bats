@@ -89,6 +89,24 @@ in_allocation() {
     is "$(field '.seconds < 2.5')" true
 }
 
+@test "nor does it if the step starts and ends while the driver looks elsewhere" {
+    two_nodes
+    passing t
+    program slow "[ \"\$1\" != --version ] || exec $MOCK --version" 'touch "$NOTES/queued"' \
+        'until [ -e "$NOTES/granted" ]; do sleep 0.05; done' "$MOCK \"\$@\"" 'touch "$NOTES/ended"'
+    list 't 1'
+    start --hostfile hosts --mpiexec "./slow {np}"
+    eventually test -e "$NOTES/queued"
+    kill -STOP "$DRIVER"
+    sleep 3
+    touch "$NOTES/granted"
+    eventually test -e "$NOTES/ended"
+    sleep 0.5
+    kill -CONT "$DRIVER"
+    finish 0
+    is "$(field '.seconds < 2.5')" true
+}
+
 @test "in an allocation srun gets exact steps, and one that times out is cancelled" {
     in_allocation
     program t "$HANG"
