@@ -9,8 +9,9 @@ setup() {
 
 programs_of() {
     # shellcheck disable=SC2016 # make expands this
-    printf 'print-programs:\n\t@echo $(noinst_PROGRAMS)\n' |
-        MAKEFLAGS='' make -s -C "$BUILD_TREE/$1" -f Makefile -f - print-programs | tr -s ' ' '\n' | sort -u
+    printf 'print-programs:\n\t@echo programs: $(noinst_PROGRAMS)\n' |
+        MAKEFLAGS='' make -s -C "$BUILD_TREE/$1" -f Makefile -f - print-programs |
+        sed -n 's/^programs: //p' | tr -s ' ' '\n' | sort -u
 }
 
 @test "every program is in its folder's testlist, and the reverse" {

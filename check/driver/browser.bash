@@ -56,8 +56,13 @@ visit() {
     tell Emulation.setDeviceMetricsOverride \
         "{\"width\": ${2:-1280}, \"height\": ${3:-900}, \"deviceScaleFactor\": 1, \"mobile\": false}"
     : >"$NOTES/events"
-    send Page.navigate "$(jq -nc --arg url "file://$PWD/$1" '{$url}')"
-    hear '{"method":"Page.loadEventFired"'
+    tell Page.navigate "$(jq -nc --arg url "file://$PWD/$1" '{$url}')"
+    eventually is_loaded
+}
+
+is_loaded() {
+    tell Runtime.evaluate '{"expression": "location.protocol + document.readyState"}'
+    [[ $ANSWER == *'"file:complete"'* ]]
 }
 
 # js EXPRESSION: leaves its value in $VALUE. all(SELECTOR) gives the elements that can be seen.
@@ -94,6 +99,8 @@ click() {
 # press KEY...: real key strokes, after which the page has time to react.
 press() {
     local key event
+    # Keys can get lost before the first frame.
+    js 'new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))'
     for key; do
         event=$(jq -nc --arg key "$key" '{$key, text: ({Enter: "\r"}[$key] // if ($key | length) == 1
             then $key else "" end), windowsVirtualKeyCode: ({Enter: 13, Tab: 9, Escape: 27}[$key] // 0)}')

@@ -43,7 +43,8 @@ repro() {
     TREE=$(cd -P "$BATS_FILE_TMPDIR" && pwd)/tree
     BROKEN=(--env "LD_PRELOAD=$TREE/broken.so")
     [[ -e $TREE/summary.jsonl ]] || make_tree
-    in_tree "$1" repro -o "$PWD/out" "${@:2}"
+    # A trial that stalls would count as one that does not fail. gdb starts programs by $SHELL.
+    MPITEST_TIMEOUT_MULTIPLIER=10 SHELL=/bin/sh in_tree "$1" repro -o "$PWD/out" "${@:2}"
 }
 
 # confirms CASE OPTION...: leaves the file in $SOURCE and the report in $REPORT.
