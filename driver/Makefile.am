@@ -19,6 +19,11 @@ libdriver_a_SOURCES += compare_runs.c compare_runs.h rerun.c rerun.h settings.c 
 	tally.c tally.h troubles.c troubles.h waive.c waive.h
 libdriver_a_SOURCES += cluster.c cluster.h hosts.c hosts.h merge.c merge.h shard.c shard.h \
 	slurm.c slurm.h submit.c submit.h
+libdriver_a_SOURCES += \
+	repro.c repro.h repro_failure.c repro_failure.h repro_folder.c repro_folder.h repro_join.c \
+	repro_join.h repro_pieces.c repro_pieces.h repro_program.c repro_program.h repro_prune.c \
+	repro_prune.h repro_recipe.c repro_recipe.h repro_shrink.c repro_shrink.h repro_straight.c \
+	repro_tokens.c repro_tokens.h repro_trial.c repro_trial.h repro_trim.c
 
 # It finds the suite by its own place, so bin/ has only links to it.
 driverdir = $(pkglibexecdir)/driver
@@ -54,4 +59,3 @@ EXTRA_DIST = yield.c
 CLEANFILES = checktests yield.so
 
 include $(srcdir)/report.mk
-include $(srcdir)/repro.mk

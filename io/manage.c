@@ -255,12 +255,9 @@ static void check_refused_write(bool collective)
     setrlimit(RLIMIT_FSIZE, &old);
     if (written == MPI_SUCCESS && closed == MPI_SUCCESS && stored_size(&file) < LIMIT + SIZE / 2) {
         MTEST_CALL(MPI_Get_count(&status, MPI_CHAR, &count));
-        if (count == SIZE / 2 || count == 0)
-            MTEST_ADVISE(rule, "a write that the system cut short reports only a lower count");
-        else
-            MTEST_ADVISE(
-                rule, "the file took half of %d bytes, yet the write succeeded with a count of %d",
-                SIZE, count);
+        MTEST_ADVISE(rule,
+                     "the file took half of %d bytes, and the write succeeded with a count of %d",
+                     SIZE, count);
     }
     remove_file(&file);
 }

@@ -10,4 +10,7 @@ noinst_PROGRAMS = addresses alloc_mem atomicity attach attributes bases buffers 
 	large_window life_cycle locks many_blocks names neighbours ordering post_start requests \
 	roomy runs shared sizes synchronizations
 
-include $(srcdir)/generated.mk
+# The tests that are drawn from tables and seeds, and checked against the models of util/model.
+libfixture_la_SOURCES += access.c access.h batch.c batch.h draw.c script.c script.h \
+	state.c state.h step.c
+noinst_PROGRAMS += derived empty long_arrays predefined programs

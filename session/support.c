@@ -223,21 +223,7 @@ void check_comm(MPI_Session from, MPI_Comm comm, MTestSet local, MTestSet remote
     MTEST_CHECK_SET(members_by(MPI_Comm_group, from, comm), local, rule);
     if (MTEST_CHECK_INT(!!inter, remote.size > 0, rule) && inter)
         MTEST_CHECK_SET(members_by(MPI_Comm_remote_group, from, comm), remote, rule);
-
-    const MTestSet peers = remote.size > 0 ? remote : local;
-    MTestSet senders = peers, gathered = peers;
-    MPI_Request *requests = MTest_Zeroed(2 * (size_t)peers.size, sizeof *requests);
-    for (int i = 0; i < peers.size; i++) {
-        senders.members[i] = gathered.members[i] = UNSET;
-        MTEST_CALL(MPI_Irecv(&senders.members[i], 1, MPI_INT, i, TAG, comm, &requests[2 * i]));
-        MTEST_CALL(MPI_Isend(&me, 1, MPI_INT, i, TAG, comm, &requests[2 * i + 1]));
-    }
-    MTEST_CALL(MPI_Allgather(&me, 1, MPI_INT, gathered.members, 1, MPI_INT, comm));
-    for (int i = 0; i < 2 * peers.size; i++)
-        MTEST_CALL(MPI_Wait(&requests[i], MPI_STATUS_IGNORE));
-    free(requests);
-    MTEST_CHECK_SET(senders, peers, rule);
-    MTEST_CHECK_SET(gathered, peers, rule);
+    MTEST_CHECK_REACH(comm, remote.size > 0 ? remote : local, rule);
 }
 
 void check_and_free(MPI_Session from, MPI_Comm comm, MTestSet members, const char *rule)

@@ -15,6 +15,8 @@ nodist_pkginclude_HEADERS = mpitestconf.h mtest_features.h
 noinst_PROGRAMS = probe
 probe_LDADD = $(DL_LIBS)
 EXTRA_DIST = functions.tsv optional_functions.txt
+# Read by `runtests repro`, and compiled only as part of what it writes.
+EXTRA_DIST += repro mtest_trace.h
 
 include $(srcdir)/compat/sources.mk
 include $(srcdir)/model/sources.mk

@@ -1,8 +1,8 @@
 # Tests of what libmpitest offers to tests written against MPICH's mpitest.h.
 include $(top_srcdir)/link.mk
 
-check_PROGRAMS =
-include $(srcdir)/programs.mk
+check_PROGRAMS = arguments collectives communicators dialects endings finalize_at_once \
+	finalize_never memory messages no_main settings threads type_pairs type_table windows
 noinst_HEADERS = capture.h
 
 # The headers in each dialect in which the compiler can read mpi.h itself.

@@ -106,7 +106,7 @@ static void check_accessors(const char *file, int line, MPI_Comm comm, MTestSet 
 }
 
 /* Everyone tells every peer who it is. The collective runs meanwhile, to save a wait. */
-static void check_reach(const char *file, int line, MPI_Comm comm, MTestSet peers, const char *rule)
+void mtest_check_reach(const char *file, int line, MPI_Comm comm, MTestSet peers, const char *rule)
 {
     const int me = MTest_Rank();
     MTestSet senders = unset_members(peers.size), gathered = senders;
@@ -133,6 +133,6 @@ bool mtest_check_comm(const char *file, int line, MPI_Comm comm, MTestSet local,
     if (!mtest_check(file, line, "comm != MPI_COMM_NULL", comm != MPI_COMM_NULL, rule))
         return false;
     check_accessors(file, line, comm, local, remote, rule);
-    check_reach(file, line, comm, remote.size > 0 ? remote : local, rule);
+    mtest_check_reach(file, line, comm, remote.size > 0 ? remote : local, rule);
     return true;
 }

@@ -66,12 +66,15 @@ MTestSet MTest_RemoteMembers(MPI_Comm comm);
  * and should. */
 #define MTEST_CHECK_COMM(comm, local, remote, rule)                                                \
     mtest_check_comm(MTEST_HERE, comm, local, remote, rule)
+/* Its collective part alone, which needs no MPI_COMM_WORLD. */
+#define MTEST_CHECK_REACH(comm, peers, rule) mtest_check_reach(MTEST_HERE, comm, peers, rule)
 
 bool mtest_check_set(const char *file, int line, const char *text, MTestSet got, MTestSet expected,
                      const char *rule);
 bool mtest_check_group(const char *file, int line, MPI_Group group, MTestSet set, const char *rule);
 bool mtest_check_comm(const char *file, int line, MPI_Comm comm, MTestSet local, MTestSet remote,
                       const char *rule);
+void mtest_check_reach(const char *file, int line, MPI_Comm comm, MTestSet peers, const char *rule);
 
 #ifdef __cplusplus
 }
