@@ -78,6 +78,17 @@ static void file_inherits_predefined(void)
     free_object(fatal);
 }
 
+/* The handle is never freed, so that this holds however a library counts its references. */
+static void file_inherits_function(void)
+{
+    const Object none = FILE_OBJECT(MPI_FILE_NULL);
+    set_handler(none, create_handler(OPEN_FILE, own_function(0)));
+    Object file = make_object(OPEN_FILE, MPI_COMM_WORLD);
+    check_function(file, own_function(0), default_file_rule);
+    free_object(file);
+    free_object(none);
+}
+
 static void file_outlives_default(void)
 {
     const Object none = FILE_OBJECT(MPI_FILE_NULL);
@@ -196,6 +207,7 @@ int main(int argc, char **argv)
         {"deleting a missing file", OPEN_FILE, delete_missing},
         {"result of opening a missing file", OPEN_FILE, result_after_handler},
         {"a file inherits a predefined handler", OPEN_FILE, file_inherits_predefined},
+        {"a file inherits a function", OPEN_FILE, file_inherits_function},
         {"a file outlives the default", OPEN_FILE, file_outlives_default},
         {"the default outlives files", OPEN_FILE, default_outlives_files},
     };

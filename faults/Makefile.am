@@ -30,7 +30,8 @@ BATCHES = \
 	mixed_thirteen_attr.so mixed_thirteen_init.so mixed_thirteen_rma.so \
 	mixed_fourteen_datatype.so mixed_fourteen_pt2pt.so mixed_fourteen_coll.so \
 	mixed_fourteen_comm_group.so mixed_fourteen_topo.so \
-	mixed_fifteen_attr.so mixed_fifteen_init.so mixed_fifteen_rma.so
+	mixed_fifteen_attr.so mixed_fifteen_init.so mixed_fifteen_rma.so \
+	mixed_sixteen_io.so mixed_sixteen_errhan.so mixed_sixteen_session.so
 
 # What MPICH 4.0.2 lacks or breaks itself: make mutants BATCHES='$(NEWER_BATCHES)'
 NEWER_BATCHES = abi_mpich5.so errhan_mpich5.so mpi_t_mpich5.so session_mpich5.so \

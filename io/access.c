@@ -25,6 +25,28 @@ static void leading_hole(Transfer *transfer, int variant)
     transfer->count = 3 + variant;
 }
 
+/* How applications share out an array: in blocks or cyclically, in C's order or in Fortran's. */
+static void shared_array(Transfer *transfer, int variant)
+{
+    const bool equal = transfer->call.positioning == SHARED;
+    const int ranks = MTest_Size(), rank = equal ? 0 : MTest_Rank();
+    MTestRecipe array = {MTEST_SUBARRAY, .count = 3, .sizes = {4, 2 * ranks + 1, 3},
+                         .subsizes = {3, 2, 2}, .starts = {1, 2 * rank, 0}};
+    if (variant >= 2)
+        array = (MTestRecipe){MTEST_DARRAY,
+                              .count = 2,
+                              .sizes = {3, 4 * ranks + 1},
+                              .distributions = {MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC},
+                              .dargs = {MPI_DISTRIBUTE_DFLT_DARG, 2},
+                              .grid = {1, ranks},
+                              .rank = rank};
+    array.fortran_order = variant % 2;
+    array.inner[0] = named(MPI_INT);
+    use_view(transfer, named(MPI_INT), MTest_Type(array));
+    transfer->interleaved = !equal;
+    transfer->count += 4;
+}
+
 static void late_etype(Transfer *transfer, int variant)
 {
     (void)variant;
@@ -152,6 +174,15 @@ static void many_blocks(Transfer *transfer, int variant)
     transfer->rounds = 1;
 }
 
+/* One rank has more than a megabyte, which libraries tend to move in cycles. */
+static void long_run(Transfer *transfer, int variant)
+{
+    (void)variant;
+    if (MTest_Rank() == MTest_Size() / 2)
+        transfer->count = (1 << 18) + 1001;
+    transfer->rounds = 1;
+}
+
 static void from_bottom(Transfer *transfer, int variant)
 {
     use_memory(transfer, contiguous(3, named(MPI_INT)));
@@ -209,6 +240,8 @@ static const Situation situations[] = {
     {"status ignored", status_ignored, 1, 0},
     {"not cancelled", not_cancelled, 2, ONE_CASE},
     {"several pending", several_pending, 2, WITH_REQUESTS},
+    {"parts of an array", shared_array, 4, 0},
+    {"a long run", long_run, 1, 0},
     {"data after the buffer's address", late_buffer, 2, 0},
     /* Last, since libraries that fail these may spoil their heap. */
     {"data before the buffer's address", early_buffer, 2, ONE_CASE},

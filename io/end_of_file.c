@@ -19,6 +19,12 @@ static void dense_counts(Transfer *transfer, int variant)
     transfer->aspects = COUNTS;
 }
 
+static void counts_of_part(Transfer *transfer, int variant)
+{
+    use_memory(transfer, contiguous(2, named(MPI_INT)));
+    dense_counts(transfer, variant);
+}
+
 static void counts_with_gaps(Transfer *transfer, int variant)
 {
     holes(transfer, 2);
@@ -57,6 +63,7 @@ int main(int argc, char **argv)
     static const Situation situations[] = {
         {"data", data, 12, READS | IN_ONE_STEP},
         {"count", dense_counts, 3, READS | IN_ONE_STEP},
+        {"count, part of an item", counts_of_part, 2, READS | IN_ONE_STEP},
         {"count, gaps in memory", counts_with_gaps, 3, READS | IN_ONE_STEP},
         {"count, holes in the view", counts_with_holes, 3, READS | IN_ONE_STEP},
         {"two steps, data", data_and_simple_counts, 12, READS | IN_TWO_STEPS | ONE_CASE},

@@ -21,9 +21,9 @@ static void check_pointers(const File *file, MPI_Offset expected, const char *ru
     MTEST_CHECK_INT(get_position_shared(file), expected, rule);
 }
 
-static void check_mode(int amode, bool exists)
+static void check_mode(MPI_Comm comm, int amode, bool exists)
 {
-    File file = exists ? old_file(MPI_COMM_WORLD, OLD_SIZE) : unused_name(MPI_COMM_WORLD);
+    File file = exists ? old_file(comm, OLD_SIZE) : unused_name(comm);
     const MPI_Offset size = exists ? OLD_SIZE : 0;
     int got = -1, atomic = -1;
     MTest_Detail("amode %d, %s file", amode, exists ? "old" : "new");
@@ -50,11 +50,22 @@ static void check_modes(int extra)
 {
     const int directions[] = {MPI_MODE_RDONLY, MPI_MODE_WRONLY, MPI_MODE_RDWR};
     for (int i = 0; i < (extra & MPI_MODE_SEQUENTIAL ? 2 : 3); i++) {
-        check_mode(directions[i] | extra, true);
+        check_mode(MPI_COMM_WORLD, directions[i] | extra, true);
         if (directions[i] == MPI_MODE_RDONLY)
             continue;
-        check_mode(directions[i] | extra | MPI_MODE_CREATE, i == 1);
-        check_mode(directions[i] | extra | MPI_MODE_CREATE | MPI_MODE_EXCL, false);
+        check_mode(MPI_COMM_WORLD, directions[i] | extra | MPI_MODE_CREATE, i == 1);
+        check_mode(MPI_COMM_WORLD, directions[i] | extra | MPI_MODE_CREATE | MPI_MODE_EXCL, false);
+    }
+}
+
+/* Whoever does the deleting, the first rank of the world need not be there, or be first. */
+static void check_deleted_by_others(void)
+{
+    for (int parts = 1; parts <= 2; parts++) {
+        MPI_Comm comm;
+        MTEST_CALL(MPI_Comm_split(MPI_COMM_WORLD, MTest_Rank() % parts, -MTest_Rank(), &comm));
+        check_mode(comm, MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, true);
+        MTEST_CALL(MPI_Comm_free(&comm));
     }
 }
 
@@ -277,6 +288,8 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < MTEST_COUNT(extras); i++)
         if (MTest_Case("modes: %s", extras[i].name))
             check_modes(extras[i].amode);
+    if (MTest_Case("delete on close, in other groups"))
+        check_deleted_by_others();
     if (MTest_Case("appending"))
         check_append();
     if (MTest_Case("opening a missing file"))

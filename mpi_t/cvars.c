@@ -176,6 +176,7 @@ static void check_written(const Variable *variable, const char *value)
     if (is_read_only(variable) || !open_variable(variable->entry, &second))
         return;
     char *other = neighbour_of(variable, value), *given = neighbour_of(variable, value);
+    free(read_over(&second, MTEST_POISON)); /* so that a handle which caches has the old value */
     if (MPI_T_cvar_write(variable->handle, given) == MPI_SUCCESS) {
         MTest_Poison(given, variable->size); /* the library must have made a copy */
         const bool kept = holds(variable, other) && holds(&second, other);
