@@ -149,6 +149,18 @@ static bool commutative_beyond_extent(const Spec *spec)
            (spec->party->inter || !kind_is(spec->function.kind, SHARES));
 }
 
+static bool long_pairs_forwarded(const Spec *spec)
+{
+    const Party *party = spec->party;
+    return party->inter && (party->size >= 4 || party->peers >= 4) && spec->leaf &&
+           spec->leaf->handle == MPI_DOUBLE_INT && block_bytes(spec) * party->members > 8000;
+}
+
+static void close_gaps(Spec *spec)
+{
+    spec->leaf = MTest_Basic(MPI_2INT);
+}
+
 static void stride(Spec *spec)
 {
     spec->shape = STRIDED;
@@ -247,6 +259,8 @@ const Pitfall *pitfalls(void)
          fill_with_buffers},
         {"empty noncommutative reductions", BIT(SCAN) - BIT(REDUCE), BIT(BLOCKING),
          empty_and_noncommutative, commute},
+        {"long reduce-scatter of padded pairs between groups", BIT(REDUCE_SCATTER_BLOCK), ANY_FORM,
+         long_pairs_forwarded, close_gaps},
         /* Last, since they can corrupt the heap unnoticed. */
         {"vectors between groups with unlike types", BIT(GATHERV) | BIT(SCATTERV) | BIT(ALLGATHERV),
          BIT(BLOCKING), unlike_between_groups, type_alike},

@@ -2,6 +2,8 @@
  * is the model for the later ones. */
 #include "parents.h"
 
+#include <limits.h>
+
 static const char rule[] =
     "MPI-5.0 7.4.2: processes that share the resource are ranked by key, then by their old rank";
 
@@ -23,6 +25,17 @@ static MPI_Info info_with(const char *key, const char *value)
     return info;
 }
 
+static void split_node(Comm *parent, MTestSet node, int type, MPI_Info info, const int *keys,
+                       MTestSet absent)
+{
+    const MTestSet present = MTest_Difference(node, absent);
+    Comm made = {UNSET_COMM, MTest_Sorted(MTest_Intersection(parent->local, present), keys),
+                 MTest_Sorted(MTest_Intersection(parent->remote, present), keys)};
+    MTEST_CALL(MPI_Comm_split_type(parent->comm, MTest_HoldsMe(absent) ? MPI_UNDEFINED : type,
+                                   keys[MTest_Rank()], info, &made.comm));
+    check_subset(parent, made, rule);
+}
+
 /* With `abstain`, some of the ranks give MPI_UNDEFINED in each call, and all of them in the last.
  */
 static void like_shared(Parent kind, int type, MPI_Info info, bool abstain)
@@ -37,14 +50,28 @@ static void like_shared(Parent kind, int type, MPI_Info info, bool abstain)
             absent = pattern == KEY_PATTERNS - 1 ? world
                      : pattern % 2               ? MTest_RandomSubset(world, &random)
                                                  : MTest_Slice(world, pattern / 2, 1, 1);
-        const MTestSet present = MTest_Difference(node, absent);
         const char *name = draw_keys(pattern, keys, &random);
-        Comm made = {UNSET_COMM, MTest_Sorted(MTest_Intersection(parent.local, present), keys),
-                     MTest_Sorted(MTest_Intersection(parent.remote, present), keys)};
+        for (int rank = 0; rank < world.size; rank++)
+            if (keys[rank] == INT_MIN) /* left to least_key */
+                keys[rank]++;
         MTest_Detail("%s keys, undefined at %s", name, MTest_ShowSet(absent).text);
-        MTEST_CALL(MPI_Comm_split_type(parent.comm, MTest_HoldsMe(absent) ? MPI_UNDEFINED : type,
-                                       keys[MTest_Rank()], info, &made.comm));
-        check_subset(&parent, made, rule);
+        split_node(&parent, node, type, info, keys, absent);
+    }
+    MTest_FreeComm(&parent.comm);
+}
+
+/* INT_MIN has no negative, which trips a library that finds the least key as the greatest -key. */
+static void least_key(void)
+{
+    static const int others[] = {INT_MAX, 1, 0, INT_MIN + 1};
+    const MTestSet node = my_node();
+    Comm parent = make_parent(WORLD);
+    for (size_t i = 0; i < MTEST_COUNT(others); i++) {
+        int keys[MTEST_MAX_MEMBERS];
+        for (int rank = 0; rank < MTest_Size(); rank++)
+            keys[rank] = rank == MTest_Size() - 1 ? INT_MIN : others[i];
+        MTest_Detail("INT_MIN at the last rank, %d elsewhere", others[i]);
+        split_node(&parent, node, MPI_COMM_TYPE_SHARED, MPI_INFO_NULL, keys, MTest_EmptySet());
     }
     MTest_FreeComm(&parent.comm);
 }
@@ -182,6 +209,8 @@ int main(int argc, char **argv)
         like_shared(WORLD, MPI_COMM_TYPE_SHARED, info, false);
         MTEST_CALL(MPI_Info_free(&info));
     }
+    if (MTest_Case("shared, the least key"))
+        least_key();
     if (MTest_Case("shared memory works")) {
         memory_is_shared();
         one_host_is_one_node();

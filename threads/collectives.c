@@ -184,7 +184,7 @@ static int part_and_merge(int thread, MPI_Comm *made)
     if (MTest_Size() == 1)
         return duplicate(thread, made);
     MTEST_CALL(MPI_Comm_split(own_comms[thread], high, 0, &side));
-    MTEST_CALL(MPI_Intercomm_create(side, 0, shared_comm, !high, thread, &inter));
+    MTEST_CALL(MPI_Intercomm_create(side, 0, own_comms[thread], !high, thread, &inter));
     MTEST_CALL(MPI_Intercomm_merge(inter, high, made));
     MTEST_CALL(MPI_Comm_free(&side));
     return MPI_Comm_free(&inter);
