@@ -16,24 +16,47 @@ typedef struct {
     Process process;
     int rank, times_running;
     List frames;
+    bool of_other_thread;
     char *group; /* the same for ranks that are in the same place and state */
 } Rank;
 
-void parse_stack(const char *output, List *frames)
+/* Reads one thread's frames from the line `next` on, and moves `next` past them. */
+static void parse_thread(const List *lines, size_t *next, List *frames)
 {
-    List lines = {0};
-    list_split(&lines, output, "\n");
-    for (size_t i = 0; i < lines.count && frames->count < MAX_FRAMES; i++) {
+    for (; *next < lines->count; ++*next) {
+        const char *line = lines->items[*next];
+        if (frames->count > 0 && starts_with(line, "#0 "))
+            return;
         List words = {0};
         size_t name = 1;
-        list_split(&words, lines.items[i], " \t");
+        list_split(&words, line, " \t");
         name += name < words.count && starts_with(words.items[name], "0x");
         name += name < words.count && same(words.items[name], "in");
-        if (*lines.items[i] == '#')
+        if (*line == '#' && frames->count < MAX_FRAMES)
             list_add(frames, name < words.count ? words.items[name] : "??");
         list_free(&words);
     }
+}
+
+bool parse_stack(const char *output, List *frames)
+{
+    List lines = {0};
+    size_t next = 0;
+    bool is_first = true;
+    list_split(&lines, output, "\n");
+    parse_thread(&lines, &next, frames);
+    while (next < lines.count && mpi_frame(frames) == frames->count) {
+        List other = {0};
+        parse_thread(&lines, &next, &other);
+        if (mpi_frame(&other) < other.count) {
+            list_free(frames);
+            list_extend(frames, &other);
+            is_first = false;
+        }
+        list_free(&other);
+    }
     list_free(&lines);
+    return is_first;
 }
 
 size_t mpi_frame(const List *frames)
@@ -76,14 +99,21 @@ static void run_tool(char *const *argv, Text *output)
 static void take_stack(Rank *rank, Text *trouble)
 {
     char *pid = format("%ld", (long)rank->process.pid);
-    char *eu_stack[] = {find_program("eu-stack"), "-1", "-p", pid, NULL};
-    char *gdb[] = {find_program("gdb"), "-nx", "-batch", "-p", pid, "-ex", "bt", NULL};
+    char *eu_stack[] = {find_program("eu-stack"), "-p", pid, NULL};
+    char *gdb[] = {find_program("gdb"),
+                   "-nx",
+                   "-batch",
+                   "-p",
+                   pid,
+                   "-ex",
+                   "thread apply all -ascending bt",
+                   NULL};
     char **tools[] = {eu_stack, gdb};
     Text output = {0};
     for (size_t i = 0; i < COUNT(tools); i++) {
         if (tools[i][0] && rank->frames.count == 0) {
             run_tool(tools[i], &output);
-            parse_stack(text_string(&output), &rank->frames);
+            rank->of_other_thread = !parse_stack(text_string(&output), &rank->frames);
         }
         free(tools[i][0]);
     }
@@ -100,6 +130,16 @@ static bool has_child(const Processes *all, pid_t pid)
     for (size_t i = 0; i < all->count; i++)
         if (all->items[i].parent == pid)
             return true;
+    return false;
+}
+
+/* What a rank has forked, such as the janitor of its scratch folder, has its number too. */
+static bool is_fork_of_rank(const Processes *all, const int *numbers, size_t child)
+{
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i].pid == all->items[child].parent)
+            return numbers[i] >= 0 && numbers[i] == numbers[child] &&
+                   same(all->items[i].name, all->items[child].name);
     return false;
 }
 
@@ -124,7 +164,8 @@ static size_t find_ranks(Rank *ranks)
         const Process *process = &all.items[i];
         if (numbered ? numbers[i] < 0 : has_child(&all, process->pid))
             kill(process->pid, SIGSTOP);
-        else if (count < MAX_RANKS_SEEN && process->state != 'Z')
+        else if (count < MAX_RANKS_SEEN && process->state != 'Z' &&
+                 !is_fork_of_rank(&all, numbers, i))
             ranks[count++] = (Rank){.process = *process, .rank = numbers[i]};
     }
     qsort(ranks, count, sizeof *ranks, by_rank);
@@ -147,6 +188,8 @@ static char *describe_place(const Rank *rank)
 {
     size_t call = mpi_frame(&rank->frames);
     const char *state = rank->times_running > SAMPLES / 2 ? "spinning" : "asleep";
+    if (rank->of_other_thread)
+        state = "a thread is";
     if (call == rank->frames.count)
         return format("%s%s", state, call ? " outside MPI" : "");
     const char *name = rank->frames.items[call];

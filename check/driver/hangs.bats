@@ -225,8 +225,10 @@ hang_shows() {
     [[ $EUID == 0 || $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null) != [23] ]] ||
         skip "processes may not be traced here"
     compile deadlock
-    list 'deadlock 3'
-    with_growing_limit 3 hang_shows "$MPIEXEC_REAL" 'ranks 1, 2 ' ' in MPI_Recv' wait_for_ever
+    list 'deadlock 4'
+    with_growing_limit 3 hang_shows "$MPIEXEC_REAL" 'ranks 1, 2 ' ' in MPI_Recv' wait_for_ever \
+        'rank 3 (deadlock): a thread is in MPI_Recv'
+    lacks "$(field .hang)" MTest_PrepareScratch
     matches "$(field .hang)" 'ranks 1, 2 \(deadlock\): (spinning|asleep) in MPI_Recv'
     has "$(field .hang)" 'rank 0 (deadlock): asleep outside MPI' main
 }

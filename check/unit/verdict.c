@@ -178,6 +178,9 @@ TEST(hang_reads_stacks)
         {"[New LWP 8]\n#0  spin (n=1) at a.c:3\n#1  0x7f01 in PMPI_Barrier () from libmpi.so\n",
          "<spin> <PMPI_Barrier> 1"},
         {"#0  0x7f01 in MPIR_Wait ()\n#", "<MPIR_Wait> <?\?> 2"},
+        {"TID 7:\n#0  0x1 join\nTID 8:\n#0  0x2 poll\nTID 9:\n#0  0x3 spin\n#1  0x4 MPI_Wait\n",
+         "<spin> <MPI_Wait> 1"},
+        {"TID 7:\n#0  0x1 pause\n#1  0x2 main\nTID 8:\n#0  0x3 poll\n", "<pause> <main> 2"},
         {"ptrace: Operation not permitted.\n", "0"},
     };
     for (size_t i = 0; i < COUNT(rows); i++) {
