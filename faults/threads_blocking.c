@@ -43,6 +43,4 @@ HOLDS_LOCK(MPI_Comm_split, (MPI_Comm c, int color, int key, MPI_Comm *made), (c,
 HOLDS_LOCK(MPI_Win_fence, (int mode, MPI_Win w), (mode, w))
 HOLDS_LOCK(MPI_Win_wait, (MPI_Win w), (w))
 HOLDS_LOCK(MPI_Win_free, (MPI_Win *w), (w))
-HOLDS_LOCK(MPI_File_open, (MPI_Comm c, const char *path, int mode, MPI_Info i, MPI_File *f),
-           (c, path, mode, i, f))
 /* clang-format on */
