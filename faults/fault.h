@@ -69,6 +69,9 @@ PRIVATE int world_rank(void); /* also after MPI_Finalize, if asked before; else 
 PRIVATE int world_size(void);
 PRIVATE bool is_intercomm(MPI_Comm comm);
 PRIVATE int type_combiner(MPI_Datatype type);
+/* The integers that `combiner` made the type from, for the caller to free. Null unless it was the
+ * small form of that constructor, on a named type. */
+PRIVATE int *integers_of(MPI_Datatype type, int combiner, MPI_Datatype *element);
 PRIVATE int type_size(MPI_Datatype type);
 PRIVATE int win_flavor(MPI_Win win);
 PRIVATE int win_rank(MPI_Win win);

@@ -160,33 +160,6 @@ static bool is_dense(MPI_Datatype type)
            bounds_of(type).extent == type_size(type);
 }
 
-/* The sizes, subsizes, starts and order of a subarray of a predefined type, after their number of
- * dimensions. Null for any other type. */
-static int *subarray_arguments(MPI_Datatype type, MPI_Datatype *element)
-{
-    int count, addresses, types, combiner;
-    MPI_Aint none[1];
-    if (type_combiner(type) != MPI_COMBINER_SUBARRAY)
-        return NULL;
-#if MPI_VERSION >= 4
-    MPI_Count sizes[4];
-    PMPI_Type_get_envelope_c(type, &sizes[0], &sizes[1], &sizes[2], &sizes[3], &combiner);
-    if (sizes[2] > 0)
-        return NULL;
-#endif
-    PMPI_Type_get_envelope(type, &count, &addresses, &types, &combiner);
-    int *arguments = allocate(count * sizeof *arguments);
-    PMPI_Type_get_contents(type, count, 0, 1, arguments, none, element);
-    if (!is_derived(*element))
-        return arguments;
-    combiner = type_combiner(*element);
-    if (combiner != MPI_COMBINER_F90_REAL && combiner != MPI_COMBINER_F90_COMPLEX &&
-        combiner != MPI_COMBINER_F90_INTEGER)
-        PMPI_Type_free(element);
-    free(arguments);
-    return NULL;
-}
-
 /* The filetype that the view gets. A wrong one is never freed. */
 static MPI_Datatype flatten(MPI_Datatype type)
 {
@@ -197,7 +170,7 @@ static MPI_Datatype flatten(MPI_Datatype type)
               "a resized filetype repeats right after its last data, not after its extent"))
         return with_bounds(type, 0, end);
     MPI_Datatype element;
-    int *a = subarray_arguments(type, &element);
+    int *a = integers_of(type, MPI_COMBINER_SUBARRAY, &element);
     if (!a)
         return type;
     int dimensions = a[0], *sizes = a + 1, *subsizes = sizes + dimensions;
@@ -245,9 +218,10 @@ static int tile(MPI_File fh)
 int MPI_File_seek(MPI_File fh, MPI_Offset offset, int whence)
 {
     int error = NEXT(MPI_File_seek)(fh, offset, whence);
-    if (error != MPI_SUCCESS || whence != MPI_SEEK_END || tile(fh) < 2)
+    const int etypes = tile(fh);
+    if (error != MPI_SUCCESS || whence != MPI_SEEK_END || etypes < 2)
         return error;
-    MPI_Offset rest = (position(fh) - offset) % tile(fh);
+    MPI_Offset rest = (position(fh) - offset) % etypes;
     if (rest > 0 && position(fh) >= rest &&
         FAULT("seek_end_counts_whole_filetypes",
               "in a view with holes, MPI_SEEK_END misses a last filetype that is there in part"))
@@ -270,13 +244,14 @@ int MPI_File_get_byte_offset(MPI_File fh, MPI_Offset offset, MPI_Offset *disp)
 /* Zeroes the first byte of the first hole between two etypes, as sieving without reading would. */
 static void spoil_hole(MPI_File fh, MPI_Offset first, MPI_Offset end)
 {
+    const char *name = about(fh).name;
     /* The holes repeat, so one filetype is enough to search. */
-    for (MPI_Offset i = first + 1; i < end && i <= first + tile(fh); i++) {
+    for (MPI_Offset i = first + 1; name && i < end && i <= first + tile(fh); i++) {
         MPI_Offset hole = byte_of(fh, i - 1) + about(fh).etype_size;
         if (hole >= byte_of(fh, i))
             continue;
         if (FAULT("write_zeroes_hole", "MPI_File_write zeroes a byte in the first hole it spans")) {
-            int descriptor = open(about(fh).name, O_WRONLY);
+            int descriptor = open(name, O_WRONLY);
             if (descriptor >= 0 && pwrite(descriptor, "", 1, hole) != 1)
                 abort();
             close(descriptor);

@@ -58,6 +58,31 @@ int type_combiner(MPI_Datatype type)
     return combiner;
 }
 
+int *integers_of(MPI_Datatype type, int combiner, MPI_Datatype *element)
+{
+    int count, addresses, types;
+    MPI_Aint none[1];
+    if (type_combiner(type) != combiner)
+        return NULL;
+#ifdef HAVE_MPI_PUT_C
+    MPI_Count sizes[4];
+    PMPI_Type_get_envelope_c(type, &sizes[0], &sizes[1], &sizes[2], &sizes[3], &combiner);
+    if (sizes[2] > 0)
+        return NULL;
+#endif
+    PMPI_Type_get_envelope(type, &count, &addresses, &types, &combiner);
+    int *integers = allocate(count * sizeof *integers);
+    PMPI_Type_get_contents(type, count, 0, 1, integers, none, element);
+    if (type_combiner(*element) == MPI_COMBINER_NAMED)
+        return integers;
+    combiner = type_combiner(*element);
+    if (combiner != MPI_COMBINER_F90_REAL && combiner != MPI_COMBINER_F90_COMPLEX &&
+        combiner != MPI_COMBINER_F90_INTEGER)
+        PMPI_Type_free(element);
+    free(integers);
+    return NULL;
+}
+
 int type_size(MPI_Datatype type)
 {
     int size = 0;
