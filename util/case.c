@@ -40,11 +40,17 @@ static bool listed_in(const char *variable, const char *name)
     return false;
 }
 
-static bool selected(const char *name, int number)
+/* Above 1 when an earlier launch ran cases and died in one. */
+static long first_case(void)
 {
     const char *first = getenv("MPITEST_FIRST_CASE");
+    return first ? strtol(first, NULL, 10) : 1;
+}
+
+static bool selected(const char *name, int number)
+{
     const char *only = getenv("MPITEST_CASE");
-    if (first && number < strtol(first, NULL, 10))
+    if (number < first_case())
         return false;
     return !only || !*only || listed_in("MPITEST_CASE", name);
 }
@@ -83,7 +89,7 @@ bool MTest_Case(const char *format, ...)
 
 void mtest_begin_ending(void)
 {
-    if (current.number > 0 && program.cases_run == 0 && MTest_Rank() == 0)
+    if (current.number > 0 && program.cases_run == 0 && first_case() <= 1 && MTest_Rank() == 0)
         mtest_event("skip", "", "", 0, "", "no case was selected");
     enter("MPI_Finalize", current.number + 1);
     mtest_event("end", current.name, "", current.number + 1, "", "");

@@ -116,6 +116,16 @@ by_hand() {
     is "$(field .cases)" 1
 }
 
+@test "a program in which --case matches nothing is skipped, and says so" {
+    WITH='--case=other' cases skip fine
+    is "$(field .reason)" 'no case was selected'
+}
+
+@test "a crash in the last case leaves no skip behind" {
+    cases crash fine crash
+    is "$(field '[.launches, .skipped_cases // []]')" '[2,[]]'
+}
+
 @test "a case that crashes or aborts costs only itself" {
     cases crash fine crash refused wrong last
     is "$(field '[.failed_cases, .cases, .launches]')" '[["crash","refused","wrong"],5,3]'
