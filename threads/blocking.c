@@ -17,6 +17,10 @@ typedef struct {
     int *cell;
 } Lane;
 
+/* Nothing shows that a thread has begun to wait. The second one may get ahead of it by chance, most
+ * often in the first call of a kind, and that attempt tests nothing. */
+enum { ATTEMPTS = 4 };
+
 static Lane lanes[2];
 
 static bool is_waiter(void)
@@ -341,6 +345,7 @@ int main(int argc, char **argv)
     else if (MTest_MakeScratch())
         for (call = calls; call < calls + MTEST_COUNT(calls); call++)
             if (MTest_Case("%s", call->name))
-                check_call();
+                for (int i = 0; i < ATTEMPTS; i++)
+                    check_call();
     return MTest_Done();
 }
