@@ -195,11 +195,18 @@ static void objects_left(void)
     close_session(&session);
 }
 
+/* Without MPI, only the launcher can tell neighbours apart for certain. */
+static long process_number(void)
+{
+    const char *rank = getenv("PMI_RANK") ? getenv("PMI_RANK") : getenv("PMIX_RANK");
+    return rank ? strtol(rank, NULL, 10) : getpid();
+}
+
 /* A library that forgets to choose a level then finds different ones in different processes. */
 static void leave_levels_on_stack(void)
 {
     volatile int levels[4096];
-    const int level = getpid() % 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    const int level = process_number() % 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     for (size_t i = 0; i < MTEST_COUNT(levels); i++)
         levels[i] = level;
 }
