@@ -66,7 +66,7 @@ static void check_in_turns(WindowKind kind, const MTestCommKind *source)
 /* Several rounds, since the halves must meet within a few steps of the constructor. */
 static void check_at_once(void)
 {
-    enum { ROUNDS = 6 };
+    enum { ROUNDS = 24 };
     MPI_Comm half;
     MTEST_CALL(MPI_Comm_split(MPI_COMM_WORLD, MTest_Rank() % 2, 0, &half));
     for (int i = 0; i < ROUNDS * WINDOW_KINDS; i++) {

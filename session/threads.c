@@ -4,7 +4,8 @@
 #include "mtest_thread.h"
 
 #ifdef HAVE_MPI_SESSION_INIT
-enum { THREADS = 2, ROUNDS = 5 };
+/* Few rounds make two constructors collide, so it takes many. */
+enum { THREADS = 2, OPENING_ROUNDS = 5, MAKING_ROUNDS = 100 };
 
 static const char rule[] = "MPI-5.0 7.4.2, 7.6.2: string tags tell concurrent calls apart";
 
@@ -32,7 +33,7 @@ static void check_opening(void)
 {
     if (!has_threads())
         return;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < OPENING_ROUNDS; round++) {
         MTest_InThreads(MTEST_MAX_THREADS, open_one);
         for (int i = 0; i < MTEST_MAX_THREADS; i++) {
             check_and_free(sessions[i], comm_of_pset(sessions[i], "mpi://WORLD"), MTest_WorldSet(),
@@ -73,7 +74,7 @@ static void make_at_once(void (*make)(int thread))
 {
     if (!has_threads())
         return;
-    for (int round = 0; round < ROUNDS; round++)
+    for (int round = 0; round < MAKING_ROUNDS; round++)
         MTest_InThreads(THREADS, make);
 }
 
